@@ -1,0 +1,77 @@
+"""The library's four functions."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Unpack
+
+from msgspec.structs import replace
+
+from octavo.conversion import convert_file
+from octavo.document import Document
+from octavo.errors import InputError, OptionsError
+from octavo.inputs import Input, name_of, open_input
+from octavo.model import Page, Report
+from octavo.options import Options, OptionValues, make_options
+from octavo.pipeline import Job
+from octavo.structure.assembly import Assembly
+from octavo.workers.crew import Crew
+from octavo.workers.store import PageStore
+from octavo.writers.files import plan_target, stem_of
+from octavo.writers.formats import Result
+from octavo.writers.json import is_picture_name, read_json
+
+_CONTEXT_PAGES = 16  # how far back `stream` looks, to judge furniture, levels and joins
+
+
+def parse(source: Input, **options: Unpack[OptionValues]) -> Document:
+    """Read a PDF from a path, bytes or a binary file, and hold the result in memory."""
+    chosen = make_options(options)
+    if "overlay" in (chosen.output_format or ()):
+        raise OptionsError("an overlay is drawn on the PDF itself, so only convert can write one")
+    with open_input(source) as file, closing(PageStore()) as store, Crew(chosen) as crew:
+        result = Job(file, chosen, crew).run(store)
+        return Document(replace(result, picture=store.pictures().get), chosen)
+
+
+def convert(source: Input, output: str | os.PathLike[str], **options: Unpack[OptionValues]) -> Report:
+    """Write a PDF straight to a folder or a file, in flat memory. A run that was killed resumes."""
+    chosen = make_options(options)
+    target = plan_target(Path(output), stem_of(name_of(source)), chosen.output_format)
+    with Crew(chosen) as crew:
+        return convert_file(source, target, chosen, crew).report
+
+
+def stream(source: Input, **options: Unpack[OptionValues]) -> Iterator[Page]:
+    """Give each page as soon as it is read, without pictures. Furniture, levels and joins are provisional."""
+    return _stream(source, replace(make_options(options), images=False))
+
+
+def _stream(source: Input, options: Options) -> Iterator[Page]:
+    with open_input(source) as file, closing(PageStore()) as store, Crew(options) as crew:
+        job = Job(file, options, crew)
+        context: list[int] = []
+        for window in job.read(store, ahead=2 * crew.size):
+            context = context[-_CONTEXT_PAGES:] + window
+            assembly = Assembly(partial(store.pages, context), job.facts.bookmarks)
+            yield from [page for page in map(assembly.finish, store.pages(context)) if page.number >= window[0]]
+
+
+def load(path: str | os.PathLike[str], *, keep_headers: bool = False) -> Document:
+    """Open a JSON document that Octavo wrote. Its pictures are read from beside it when they are needed."""
+    path = Path(path).absolute()
+    try:
+        stored = read_json(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    result = Result(stored.source, stored.report, stored.pages, partial(_picture_beside, path))
+    return Document(result, Options(keep_headers=keep_headers))
+
+
+def _picture_beside(path: Path, name: str) -> bytes | None:
+    files = [
+        path.with_name(folder) / name for folder in ("images", f"{stem_of(path.name)}_images") if is_picture_name(name)
+    ]
+    return next((file.read_bytes() for file in files if file.is_file()), None)

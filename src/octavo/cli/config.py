@@ -1,0 +1,84 @@
+"""Gathers options: flags beat OCTAVO_* variables, which beat the YAML file."""
+
+import difflib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import click
+
+from octavo.errors import OptionsError
+from octavo.options import Options, make_options, suggest
+
+_PREFIX = "OCTAVO_"
+_KEYS = (*Options.__struct_fields__, "output", "no_images")
+_LARGEST_FILE = 1 << 20
+
+
+def gather_options(flags: Mapping[str, object], config: str | None) -> tuple[Options, str | None]:
+    """The options, and the output's name if one was given."""
+    config = config or os.environ.get(_PREFIX + "CONFIG")
+    layers = [(f"{config}: ", _read_file(Path(config)))] if config else []
+    layers += [(f"{_PREFIX}{name.upper()}: ", {name: value}) for name, value in _read_environment().items()]
+    layers.append(("", {name: value for name, value in flags.items() if value not in (None, ())}))
+    merged: dict[str, object] = {}
+    output = None
+    for origin, values in layers:
+        output = values.pop("output", output)
+        if not isinstance(output, str | None):
+            raise OptionsError(f"{origin}output must be the name of a folder or a file")
+        if "no_images" in values:
+            values["images"] = not make_options({"images": values.pop("no_images")}, origin).images
+        make_options(values, origin)
+        merged |= values
+    return make_options(merged), output and str(Path(output).expanduser())
+
+
+def _read_environment() -> dict[str, str]:
+    """Other software sets variables of this form too, so an unknown one earns a hint at most."""
+    values = {}
+    for variable, value in os.environ.items():
+        name = variable.removeprefix(_PREFIX).lower()
+        if not variable.startswith(_PREFIX) or not value:
+            continue
+        if name in _KEYS:
+            values[name] = value
+        elif close := difflib.get_close_matches(name, _KEYS, n=1, cutoff=0.8):
+            click.echo(f"octavo: {variable} is ignored; did you mean {_PREFIX}{close[0].upper()}?", err=True)
+    return values
+
+
+def _read_file(path: Path) -> dict[str, object]:
+    import yaml
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(_LARGEST_FILE + 1)
+        if len(data) > _LARGEST_FILE:
+            raise OptionsError(f"{path}: a configuration file may not be larger than 1 MiB")
+        # Nodes, not values: YAML's own typing would read the password 0123 as 83, and hide a repeated key.
+        root = yaml.compose(data, yaml.SafeLoader)
+    except OSError as error:
+        raise OptionsError(f"{path}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise OptionsError(f"{path}: {line}this is not valid YAML: {error.problem}") from None
+    except (yaml.YAMLError, RecursionError):
+        raise OptionsError(f"{path}: this is not YAML text in UTF-8 or UTF-16") from None
+    if root is not None and not isinstance(root, yaml.MappingNode):
+        raise OptionsError(f"{path}: expected lines of the form 'option: value'")
+
+    values: dict[str, object] = {}
+    for key, node in root.value if root else ():
+        name, where = str(key.value).replace("-", "_"), f"{path}: line {key.start_mark.line + 1}"
+        if name not in _KEYS:
+            raise OptionsError(f"{where}: unknown option {name[:60]!r}; {suggest(name, _KEYS)}")
+        if name in values:
+            raise OptionsError(f"{where}: {name} is set twice")
+        if isinstance(node, yaml.ScalarNode):
+            values[name] = None if node.tag.endswith(":null") else node.value
+        elif all(isinstance(item, yaml.ScalarNode) for item in node.value):
+            values[name] = [item.value for item in node.value]
+        else:
+            raise OptionsError(f"{where}: {name} takes a value or a list of values")
+    return {name: value for name, value in values.items() if value is not None}

@@ -1,0 +1,146 @@
+"""What the command tells its user: progress on a terminal, a line for each problem, and a summary."""
+
+import sys
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from octavo.conversion import Outcome
+from octavo.errors import OctavoError
+from octavo.pipeline import Progress
+
+if TYPE_CHECKING:
+    import rich.progress
+
+INCOMPLETE = 3
+_BAR_FROM_PAGES = 8  # a shorter run is over before a bar could be drawn
+
+
+class Console:
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self._lock = threading.RLock()
+        self._bars: rich.progress.Progress | None = None
+        self._silent = False
+        self._errors: list[OctavoError] = []
+        self._counts: Counter[str] = Counter()
+        self._least_kept = 1.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.hide_progress()
+
+    def silence(self) -> None:
+        """For when the run is being torn down, and its errors are no news."""
+        self._silent = True
+
+    def hide_progress(self) -> None:
+        with self._lock:
+            if self._bars:
+                self._bars.stop()
+            self._bars = None
+
+    @contextmanager
+    def working_on(self, file: Path) -> Iterator[Progress | None]:
+        """Shows the file's progress, and reports its error if it has one."""
+        task: rich.progress.TaskID | None = None
+
+        def show(done: int, total: int) -> None:
+            nonlocal task
+            with self._lock:
+                if self._bars is None and total + self._counts["page"] >= _BAR_FROM_PAGES:
+                    self._bars = _start_bars()
+                if self._bars:
+                    task = self._bars.add_task(_printable(file.name), total=total) if task is None else task
+                    self._bars.update(task, completed=done)
+
+        try:
+            yield show if sys.stderr.isatty() else None
+        except OctavoError as error:
+            self.failed(file, error)
+        except BrokenPipeError:
+            raise
+        except Exception as error:  # a fault of ours in one file must not cost the others
+            self.failed(file, OctavoError(f"converting it raised {type(error).__name__}: {error}"))
+        finally:
+            with self._lock:
+                if self._bars and task is not None:
+                    self._bars.remove_task(task)
+
+    def failed(self, file: Path, error: OctavoError) -> None:
+        self._errors.append(error)
+        self._say(f"{file}: {error}")
+
+    def done(self, file: Path, outcome: Outcome) -> None:
+        report = outcome.report
+        pages_by_cause = defaultdict(list)
+        for failure in report.failures:
+            pages_by_cause[f"({failure.reason}): {failure.message}"].append(failure.page)
+        for cause, pages in pages_by_cause.items():
+            self._say(f"{file}: page{'s' * (len(pages) > 1)} {_ranges(pages)} could not be read {cause}")
+        with self._lock:
+            self._counts.update(file=1, page=len(report.pages), resumed=outcome.resumed, unread=len(report.failures))
+            self._counts.update(
+                gap=len(report.numbering_gaps), missing=len(report.missing_headings), join=len(report.doubtful_joins)
+            )
+            if len(report.failures) < len(report.pages):
+                self._least_kept = min(self._least_kept, report.characters)
+
+    def summarise(self, output: str) -> int:
+        """Print the summary, and give the exit status."""
+        counts = self._counts
+        if not counts["file"]:
+            return min((error.exit_status for error in self._errors), default=1)
+        seconds = time.monotonic() - self._started
+        notes = [
+            f"{int(self._least_kept * 10_000) / 100:g}% of the text layer kept" * (counts["unread"] < counts["page"]),
+            _counted(counts["resumed"], "page", " resumed"),
+            _counted(counts["unread"], "page", " not read"),
+            _counted(len(self._errors), "file", " failed"),
+            _counted(counts["gap"], "numbering gap"),
+            _counted(counts["missing"], "listed heading", " not found"),
+            _counted(counts["join"], "doubtful join"),
+        ]
+        done = f"{_counted(counts['file'], 'file')}, {_counted(counts['page'], 'page')} in {seconds:.1f} s to {output}"
+        self._say(f"{done}; {', '.join(filter(None, notes))}")
+        return INCOMPLETE if self._errors or counts["unread"] else 0
+
+    def _say(self, message: str) -> None:
+        with self._lock:
+            if not self._silent:
+                print("octavo:", _printable(message), file=sys.stderr)
+
+
+def _start_bars() -> "rich.progress.Progress":
+    from rich import console, progress
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    bars = progress.Progress(*columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False)
+    bars.start()
+    return bars
+
+
+def _printable(text: str) -> str:
+    """A file's name may hold line ends and terminal escapes."""
+    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
+
+
+def _counted(number: int, noun: str, after: str = "") -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}{after}" if number else ""
+
+
+def _ranges(pages: list[int]) -> str:
+    runs = [[page for _, page in run] for _, run in groupby(enumerate(pages), key=lambda pair: pair[1] - pair[0])]
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

@@ -1,0 +1,48 @@
+"""`octavo parse`: its flags."""
+
+from pathlib import Path
+
+import click
+
+from octavo.cli.config import gather_options
+from octavo.options import FORMATS
+
+
+@click.command(short_help="Convert PDFs, or folders of them (the default).")
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@click.option(
+    "-o",
+    "--output",
+    metavar="OUTPUT",
+    help="A folder (./octavo-out), a .md, .html, .json or .jsonl file, or - for standard output.",
+)
+@click.option(
+    "--output-format",
+    multiple=True,
+    metavar="FORMAT",
+    help=f"{', '.join(FORMATS)}. Repeatable; the first three by default.",
+)
+@click.option("--pages", metavar="RANGES", help="Only these pages, such as 1-5,9.")
+@click.option("--password", help="For locked files.")
+@click.option("--reader", metavar="auto|text", help="How pages are read. Both use the text layer.")
+@click.option("--keep-headers", is_flag=True, default=None, help="Keep running headers, footers and page numbers.")
+@click.option("--no-images", is_flag=True, default=None, help="Render no pictures.")
+@click.option("--max-dpi", metavar="DPI", help="The resolution of pictures (144).")
+@click.option("--chunk-size", metavar="N", help="The most characters in a chunk (2000).")
+@click.option("--workers", metavar="N", help="Worker processes (one for each core); 0 works in this process.")
+@click.option("--window-size", metavar="N", help="Pages given to a worker at a time (16).")
+@click.option("--page-timeout", metavar="SECONDS", help="The longest that one page may take (120).")
+@click.option("--config", metavar="FILE", help="A YAML file of options.")
+def parse(inputs: tuple[str, ...], config: str | None, **flags: object) -> int:
+    """Convert PDFs, or folders of them, to Markdown, HTML and JSON.
+
+    Exit status: 0 complete, 1 failed, 2 wrong usage, 3 written but with pages or files that could not be read.
+    """
+    options, output = gather_options(flags, config)
+    if options.worker_count:
+        from octavo.workers.pool import POOL
+
+        POOL.start_one()  # it loads the PDF engine while this process loads the rest
+    from octavo.cli.batch import convert_all
+
+    return convert_all([Path(name) for name in inputs], output or "octavo-out", options)

@@ -1,0 +1,69 @@
+"""One document straight to its files, in a way that a later run can resume."""
+
+import hashlib
+from contextlib import closing
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from octavo.inputs import Input, open_input
+from octavo.model import Report
+from octavo.options import Options
+from octavo.pipeline import Job, Progress
+from octavo.workers.crew import Crew
+from octavo.workers.store import PageStore, remove_store
+from octavo.writers.files import Target, make_folder, remove_leftovers, write_whole
+from octavo.writers.formats import Result, write_files
+
+
+class Outcome(Struct):
+    report: Report
+    resumed: int  # pages that an earlier run had already read
+
+
+def convert_file(
+    source: Input,
+    target: Target,
+    options: Options,
+    crew: Crew,
+    progress: Progress | None = None,
+    *,
+    keep_receipt: bool = False,
+) -> Outcome:
+    """With `keep_receipt`, a note that the file is done stays in its store, for a batch that may yet be killed."""
+    with open_input(source) as file:
+        job = Job(file, options, crew)
+        make_folder(target.store.parent)
+        with closing(PageStore(target.store, job.store_key)) as store:
+            receipt = _receipt_name(options)
+            if (done := store.note(receipt)) and all(path.exists() for path in target.files.values()):
+                outcome = Outcome(msgspec.msgpack.decode(done, type=Report), len(job.numbers))
+            else:
+                remove_leftovers(target)
+                result = job.run(store, progress)
+                write_files(result, target, options)
+                if "overlay" in target.files:
+                    _write_overlays(result, job, crew, target)
+                outcome = Outcome(result.report, job.resumed)
+                if keep_receipt and result.report.complete:
+                    store.clear()
+                    store.set_note(receipt, msgspec.msgpack.encode(result.report))
+        if not keep_receipt:
+            remove_store(target.store)
+        return outcome
+
+
+def _receipt_name(options: Options) -> str:
+    shaping = replace(options, password=None, workers=None, window_size=1)
+    return "done " + hashlib.sha256(msgspec.json.encode(shaping)).hexdigest()
+
+
+def _write_overlays(result: Result, job: Job, crew: Crew, target: Target) -> None:
+    from octavo.writers.overlay import OVERLAY_DPI, draw_overlay
+
+    for page in result.pages:
+        if page.width:
+            pixels = crew.render(job.ref, page.number, OVERLAY_DPI)
+            picture = draw_overlay(page, pixels.width, pixels.height, pixels.rgb)
+            write_whole(target.files["overlay"] / f"page-{page.number:04}.png", [picture])

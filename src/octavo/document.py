@@ -1,0 +1,96 @@
+"""A whole document, held in memory."""
+
+import base64
+import os
+from collections.abc import Callable, Sized
+from pathlib import Path
+
+from octavo.errors import OptionsError
+from octavo.model import Chunk, OutlineEntry, Page, Report, Source, Table
+from octavo.options import Options
+from octavo.writers.chunks import make_chunks
+from octavo.writers.files import plan_target, stem_of
+from octavo.writers.formats import Result, render, write_files
+from octavo.writers.passages import Passage, passages
+from octavo.writers.tables import joined_table
+
+
+class Document:
+    """Made by `octavo.parse` and `octavo.load`."""
+
+    def __init__(self, result: Result, options: Options) -> None:
+        self.source: Source = result.source
+        self.report: Report = result.report
+        self.pages: list[Page] = list(result.pages)
+        self._picture, self._options = result.picture, options
+
+    def __repr__(self) -> str:
+        return f"<Document {self.source.name!r}: {len(self.pages)} pages>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Document) and (self.source, self.report, self.pages) == (
+            other.source,
+            other.report,
+            other.pages,
+        )
+
+    @property
+    def outline(self) -> list[OutlineEntry]:
+        """The title and the headings, in order."""
+        return [
+            OutlineEntry(each.block.level or 1, "".join(span.text for span in each.spans), each.page, each.block.id)
+            for each in self._passages()
+            if each.block.kind in ("title", "heading")
+        ]
+
+    @property
+    def tables(self) -> list[Table]:
+        """Each table whole, however many pages it runs over."""
+        return [joined_table(each) for each in self._passages() if each.block.table]
+
+    def picture(self, name: str) -> bytes | None:
+        """The image file that a block's `image` names."""
+        return self._picture(name)
+
+    def to_markdown(self) -> str:
+        """Without pictures, since a string has nowhere to keep them; `save` links them."""
+        return "".join(render(self._result(), "markdown", self._options))
+
+    def to_html(self) -> str:
+        """One self-contained page, with its pictures embedded."""
+        return "".join(render(self._result(), "html", self._options, self._embedded))
+
+    def to_json(self) -> str:
+        return "".join(render(self._result(), "json", self._options))
+
+    def chunks(self, size: int | None = None, tokenizer: Callable[[str], int | Sized] | None = None) -> list[Chunk]:
+        """`size` counts characters, or tokens if `tokenizer` is given: a function from text to tokens or their number."""
+        if size is not None and size < 32:
+            raise OptionsError(f"a chunk's size must be 32 or more, not {size}")
+
+        def measure(text: str) -> int:
+            tokens = tokenizer(text) if tokenizer else text
+            return tokens if isinstance(tokens, int) else len(tokens)
+
+        return list(
+            make_chunks(self.pages, size or self._options.chunk_size, measure, keep_headers=self._options.keep_headers)
+        )
+
+    def save(self, output: str | os.PathLike[str]) -> None:
+        """Write to a folder or a file, as the command line's `--output` does."""
+        target = plan_target(Path(output), stem_of(self.source.name), self._options.output_format)
+        write_files(self._result(), target, self._options)
+
+    def _result(self) -> Result:
+        return Result(self.source, self.report, self.pages, self._picture)
+
+    def _passages(self) -> list[Passage]:
+        return [each for each in passages(self.pages, keep_headers=False) if isinstance(each, Passage)]
+
+    def _embedded(self, name: str) -> str | None:
+        data = self._picture(name)
+        return (
+            f"data:image/{'png' if name.endswith('.png') else 'jpeg'};base64,{base64.b64encode(data).decode()}"
+            if data
+            else None
+        )

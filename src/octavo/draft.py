@@ -1,0 +1,127 @@
+"""A page as a reader leaves it: blocks, with the measurements that the whole-document pass needs.
+
+Drafts are private. They live only in the page store, whose key includes Octavo's version.
+"""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from octavo.model import Box, Failure, Joiner, Kind, Span
+
+Place = tuple[int, int]  # a page number, and an index into that page's blocks
+
+
+class Setting(Struct, array_like=True, gc=False):
+    """How a block of text is set. Distances are in multiples of its type size."""
+
+    size: float
+    font: str = ""
+    color: int = 0
+    bold: bool = False
+    italic: bool = False
+    lines: int = 1
+    centered: bool = False
+    indent: float = 0  # of the first line, from the column's left edge
+    hang: float = 0  # of the last line, from the same edge
+    first_word: float = 0  # the width that the block's first word needs
+    room: float = 0  # left unused at the end of the last line
+    space_above: float = 0
+    space_below: float = 0
+
+
+class DraftCell(Struct, array_like=True):
+    row: int
+    column: int
+    box: Box
+    blocks: list["DraftBlock"]
+    row_span: int = 1
+    column_span: int = 1
+
+    @property
+    def text(self) -> str:
+        return " ".join([block.text for block in self.blocks])
+
+
+class DraftTable(Struct, array_like=True):
+    rows: int
+    edges: list[float]  # of the columns, left to right
+    cells: list[DraftCell]
+    header_rows: int
+    ruled: bool
+
+    @property
+    def columns(self) -> int:
+        return len(self.edges) - 1
+
+
+class DraftBlock(Struct, array_like=True):
+    kind: Kind
+    box: Box
+    spans: list[Span] = []
+    setting: Setting | None = None
+    marker: str | None = None  # how the text of a list item begins; still part of `spans`
+    level: int | None = None  # a heading's level, or the depth in a list
+    level_hint: int | None = None  # from a structure tag, or from a reader that sees headings
+    table: DraftTable | None = None
+    image: str | None = None
+    caption_of: int | None = None  # an index into the page's blocks
+    continues: Place | None = None
+    joiner: Joiner | None = None
+    in_margin: bool = False
+    handwritten: bool = False
+    evidence: list[str] = []
+
+    @property
+    def text(self) -> str:
+        spans = self.spans
+        return spans[0].text if len(spans) == 1 else "".join([span.text for span in spans])
+
+
+class Tally(Struct, array_like=True, frozen=True):
+    """How many things the text layer has, and how many of them reached a block."""
+
+    total: int = 0
+    kept: int = 0
+
+    @property
+    def share(self) -> float:
+        return self.kept / self.total if self.total else 1.0
+
+
+class DraftPage(Struct, array_like=True):
+    number: int
+    width: float = 0
+    height: float = 0
+    blocks: list[DraftBlock] = []
+    reader: str = "none"
+    reader_reason: str = ""
+    label: str | None = None
+    failure: Failure | None = None
+    warnings: list[str] = []
+    timings: dict[str, float] = {}
+    characters: Tally = Tally()
+    numbers: Tally = Tally()
+
+
+class Bookmark(Struct, frozen=True):
+    level: int
+    title: str
+    page: int | None
+
+
+class FileFacts(Struct, frozen=True):
+    """What a file says of itself as a whole."""
+
+    page_count: int
+    title: str | None = None
+    bookmarks: list[Bookmark] = []
+
+
+def walk(blocks: list[DraftBlock]) -> Iterator[DraftBlock]:
+    """The blocks, and those inside their tables."""
+    for block in blocks:
+        yield block
+        if block.table:
+            for cell in block.table.cells:
+                yield from walk(cell.blocks)

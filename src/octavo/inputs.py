@@ -1,0 +1,100 @@
+"""Checks an input before any worker sees it."""
+
+import hashlib
+import os
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from msgspec import Struct
+
+from octavo import limits
+from octavo.errors import InputError, LimitError
+
+Input = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
+
+_HEADER_BYTES = 1024  # viewers look this far for "%PDF-"
+_SIGNATURES = {
+    b"\x89PNG": "a PNG image",
+    b"\xff\xd8\xff": "a JPEG image",
+    b"II*\x00": "a TIFF image",
+    b"MM\x00*": "a TIFF image",
+    b"GIF8": "a GIF image",
+    b"PK\x03\x04": "a ZIP archive or an Office document",
+    b"\xd0\xcf\x11\xe0": "an Office document",
+    b"\x1f\x8b": "a gzip archive",
+    b"%!PS": "PostScript",
+    b"<": "HTML or XML",
+    b"version https://git-lfs": "a Git LFS pointer",
+}
+
+
+class InputFile(Struct, frozen=True):
+    path: str
+    name: str
+    sha256: str
+
+
+def name_of(source: Input) -> str:
+    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    name = Path(name).name if isinstance(name, str | os.PathLike) else ""
+    return os.fsencode(name).decode(errors="replace") or "document.pdf"
+
+
+@contextmanager
+def open_input(source: Input) -> Iterator[InputFile]:
+    """Workers read from a path, so bytes and streams are copied to a private temporary file."""
+    if isinstance(source, str | os.PathLike):
+        yield _checked(Path(source), name_of(source))
+        return
+    with tempfile.TemporaryDirectory(prefix="octavo-", ignore_cleanup_errors=True) as folder:
+        copy = Path(folder, "input.pdf")
+        with copy.open("wb") as file:
+            for data in _pieces(source):
+                file.write(data)
+                _check_size(file.tell())
+        yield _checked(copy, name_of(source))
+
+
+def _pieces(source: bytes | bytearray | memoryview | IO[bytes]) -> Iterator[bytes | bytearray | memoryview]:
+    if isinstance(source, bytes | bytearray | memoryview):
+        yield source
+        return
+    if not hasattr(source, "read"):
+        raise InputError(f"expected a path, bytes or a binary file, not {type(source).__name__}")
+    if hasattr(source, "encoding") and not isinstance(source.read(0), bytes):
+        raise InputError("the file is open in text mode: open it with 'rb'")
+    while data := source.read(1 << 20):
+        yield data
+
+
+def _check_size(size: int) -> None:
+    if size > limits.MAX_FILE_BYTES:
+        raise LimitError(f"the file is larger than the limit of {limits.MAX_FILE_BYTES / 1024**3:g} GiB")
+
+
+def _checked(path: Path, name: str) -> InputFile:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError("this is a folder, not a file" if path.is_dir() else "this is not a regular file")
+        _check_size(status.st_size)
+        with path.open("rb") as file:
+            _check_type(file.read(_HEADER_BYTES))
+            file.seek(0)
+            return InputFile(str(path.absolute()), name, hashlib.file_digest(file, "sha256").hexdigest())
+    except FileNotFoundError:
+        raise InputError("there is no such file") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"the file cannot be read: {getattr(error, 'strerror', error)}") from None
+
+
+def _check_type(head: bytes) -> None:
+    if not head:
+        raise InputError("the file is empty")
+    kind = next((kind for start, kind in _SIGNATURES.items() if head.lstrip().startswith(start)), None)
+    if b"%PDF-" not in head or (kind and "ZIP" in kind):
+        raise InputError(f"this is {kind}, not a PDF" if kind else "this is not a PDF: it has no PDF header")

@@ -1,0 +1,283 @@
+"""Splits a region at the gutters between its columns, into flows that each read straight down.
+
+A channel of white space may be a gutter, or the gap between two columns of a table. The text on both sides tells
+which, and so does the drawing order: columns are drawn one after the other, and a table row by row.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from math import inf
+from operator import itemgetter
+
+from msgspec import Struct
+
+from octavo.canvas import bounds
+from octavo.layout.lines import Item, Line, Solid, by_left, by_top
+from octavo.layout.sheet import Sheet
+from octavo.numbering import read_label
+from octavo.prose import is_figure
+
+_NARROWEST_GUTTER = 0.6
+_COLUMN_ROWS = 5  # fewer rows side by side may be one row of a table
+_DEEPEST_SPLIT = 12
+
+
+class Flow(Struct):
+    items: list[Item]
+    left: float
+    right: float
+
+
+class Band(Struct):
+    """Items that overlap vertically, and the stretches that they leave free."""
+
+    items: list[Item]
+    top: float
+    bottom: float
+    free: list[tuple[float, float]] = []
+
+
+class Channel(Struct):
+    left: float
+    right: float
+    start: int
+    stop: int
+
+
+class Sides(Struct):
+    left: list[Item]
+    right: list[Item]
+
+
+def flow_of(items: list[Item]) -> Flow:
+    return Flow(items, min([item.left for item in items]), max([item.right for item in items]))
+
+
+def split_columns(flow: Flow, sheet: Sheet, *, eager: bool, depth: int = 0) -> list[Flow]:
+    """`eager` is for when the tables have been taken out, and any blocks side by side are separate."""
+    if len(flow.items) < 2 or depth > _DEEPEST_SPLIT:
+        return [flow]
+    bands = _bands(flow.items)
+    if len(bands) == len(flow.items):
+        return [flow]
+    for channel in _channels(bands, _NARROWEST_GUTTER * sheet.em):
+        x = (channel.left + channel.right) / 2
+        if stretches := _column_stretches(bands, channel, sheet, eager):
+            parts, done = [], 0
+            for start, stop in stretches:
+                sides = _sides(bands[start:stop], x)
+                parts += (
+                    Flow(_items(bands[done:start]), flow.left, flow.right),
+                    flow_of(sides.left),
+                    flow_of(sides.right),
+                )
+                done = stop
+            parts.append(Flow(_items(bands[done:]), flow.left, flow.right))
+            return [
+                leaf
+                for part in parts
+                if part.items
+                for leaf in split_columns(part, sheet, eager=eager, depth=depth + 1)
+            ]
+    return [flow]
+
+
+def _items(bands: Sequence[Band]) -> list[Item]:
+    return [item for band in bands for item in band.items]
+
+
+def _sides(bands: Sequence[Band], x: float) -> Sides:
+    items = _items(bands)
+    return Sides([item for item in items if item.left < x], [item for item in items if item.left >= x])
+
+
+def _bands(items: list[Item]) -> list[Band]:
+    bands: list[Band] = []
+    for item in sorted(items, key=by_top):
+        slack = 0.25 * item.size if isinstance(item, Line) else 2
+        if bands and item.top + slack < bands[-1].bottom:
+            bands[-1].items.append(item)
+            bands[-1].bottom = max(bands[-1].bottom, item.bottom)
+        else:
+            bands.append(Band([item], item.top, item.bottom))
+    return bands
+
+
+def _channels(bands: list[Band], narrowest: float) -> list[Channel]:
+    """Every upright strip of white space with something on both sides, tallest first."""
+    for band in bands:
+        band.free, reached = [], -inf
+        for item in sorted(band.items, key=by_left):
+            if item.left - reached >= narrowest:
+                band.free.append((reached, item.left))
+            if item.right > reached:
+                reached = item.right
+        band.free.append((reached, inf))
+    channels: list[Channel] = []
+    for index, band in enumerate(bands):
+        if len(band.free) > 2:
+            passing = [(channel.left + channel.right) / 2 for channel in channels if channel.stop > index]
+            for left, right in band.free[1:-1]:
+                if not any(left < x < right for x in passing):
+                    channels.append(_grow(Channel(left, right, index, index + 1), bands, narrowest))
+    return sorted(
+        channels, key=lambda channel: (bands[channel.start].top - bands[channel.stop - 1].bottom, channel.left)
+    )
+
+
+def _grow(channel: Channel, bands: list[Band], narrowest: float) -> Channel:
+    def passes(band: Band) -> bool:
+        first = bisect_left(band.free, channel.left + narrowest, key=itemgetter(1))
+        best = None
+        for left, right in band.free[first:]:
+            if left > channel.right - narrowest:
+                break
+            best = max(left, channel.left), min(right, channel.right)  # the rightmost: a column's left edge is straight
+        if best:
+            channel.left, channel.right = best
+        return best is not None
+
+    while channel.stop < len(bands) and passes(bands[channel.stop]):
+        channel.stop += 1
+    while channel.start and passes(bands[channel.start - 1]):
+        channel.start -= 1
+    return channel
+
+
+def _column_stretches(bands: list[Band], channel: Channel, sheet: Sheet, eager: bool) -> list[tuple[int, int]]:
+    """The ranges of bands over which the channel is a gutter."""
+    x = (channel.left + channel.right) / 2
+    groups = list(_drawn_together(bands, channel, x))
+    found = []
+    for start, stop in groups:
+        if stop - start == 1 and len(bands[start].items) < 3 and not eager and not _has_solid(bands[start].items):
+            continue
+        sides = _sides(bands[start:stop], x)
+        if sides.left and sides.right and _are_columns(sides, x, sheet, eager):
+            found.append((start, stop))
+    if not found and len(groups) >= _COLUMN_ROWS:
+        whole = _sides(bands[channel.start : channel.stop], x)
+        if _is_prose(whole.left, 6, 0.7) and _is_prose(whole.right, 6, 0.7) and _crossing_rules(whole, x, sheet) < 2:
+            found = [(channel.start, channel.stop)]
+    stretches: list[tuple[int, int]] = []
+    for (start, stop), limit in zip(found, [*(start for start, _ in found[1:]), channel.stop], strict=False):
+        floor = stretches[-1][1] if stretches else channel.start
+        stretches.append((_reach_up(bands, start, floor, x), _reach_down(bands, stop, limit, x)))
+    return stretches
+
+
+def _drawn_together(bands: list[Band], channel: Channel, x: float) -> Iterator[tuple[int, int]]:
+    """Cut the channel wherever everything above was drawn before everything below, and above each side heading."""
+    inside = bands[channel.start : channel.stop]
+    orders = [[item.order for item in band.items if item.order is not None] for band in inside]
+    latest = list(accumulate([max(order, default=-1) for order in orders], max))
+    earliest = list(accumulate([min(order, default=inf) for order in reversed(orders)], min))[::-1]
+    cuts = {i for i in range(1, len(inside)) if latest[i - 1] <= earliest[i]}
+    if len(cuts) < len(inside) - 1:
+        sides = _sides(inside, x)
+        if len(sides.left) < 0.5 * len(sides.right) and _are_side_headings(sides):
+            headed = [any(item.left < x for item in band.items) for band in inside]
+            cuts = {i for i in range(1, len(inside)) if headed[i] != headed[i - 1]}
+    for start, stop in pairwise([0, *sorted(cuts), len(inside)]):
+        yield channel.start + start, channel.start + stop
+
+
+def _reach_up(bands: list[Band], start: int, floor: int, x: float) -> int:
+    """Take in the top of a left column that begins higher than the right one."""
+    first = start
+    while first > floor and all(item.left < x for item in bands[first - 1].items):
+        first -= 1
+    return max(range(first, start + 1), key=lambda i: round(bands[i].top - bands[i - 1].bottom) if i else inf)
+
+
+def _reach_down(bands: list[Band], stop: int, limit: int, x: float) -> int:
+    while stop < limit and all(item.left >= x for item in bands[stop].items):
+        stop += 1
+    return stop
+
+
+def _has_solid(items: list[Item]) -> bool:
+    return any(isinstance(item, Solid) for item in items)
+
+
+def _lines(items: list[Item]) -> list[Line]:
+    return [item for item in items if isinstance(item, Line)]
+
+
+def _are_columns(sides: Sides, x: float, sheet: Sheet, eager: bool) -> bool:
+    left, right = _lines(sides.left), _lines(sides.right)
+    solids = [item for item in (*sides.left, *sides.right) if isinstance(item, Solid)]
+    if any(solid.height > 3 * sheet.em for solid in solids) or (eager and solids):
+        return True
+    if not left or not right or _are_labels(left):
+        return False
+    rows = sorted((len({round(line.baseline) for line in side}) for side in (left, right)))
+    if eager and _are_side_headings(sides):
+        return True
+    if rows[1] < 2:
+        return False
+    one_by_one = _switches(sides) <= max(2, rows[0] // 4)
+    if eager:
+        return one_by_one or _aligned_share(left, right) < 0.5
+    if rows[1] < 3 or _are_side_headings(sides):
+        return False
+    if _is_prose(sides.left, 3) and _is_prose(sides.right, 3):
+        return _crossing_rules(sides, x, sheet) < 2 or (one_by_one and rows[0] > 12)
+    if rows[0] < _COLUMN_ROWS and rows[1] < 3 * _COLUMN_ROWS:
+        return False
+    if _aligned_share(left, right) < 0.6:
+        return (one_by_one or _is_prose(sides.left, 5) or _is_prose(sides.right, 5)) and _crossing_rules(
+            sides, x, sheet
+        ) < 2
+    nearest = min(line.right for line in right)
+    first_column = [line for line in right if line.left < nearest]
+    numeric = sum(1 for line in first_column if is_figure(line.text)) > 0.5 * len(first_column)
+    return one_by_one and not numeric and _crossing_rules(sides, x, sheet) < 2
+
+
+def _is_prose(items: list[Item], least: int, share: float = 0.5) -> bool:
+    lines = _lines(items)
+    return sum(line.is_long for line in lines) >= max(least, share * len(lines))
+
+
+def _are_labels(lines: list[Line]) -> bool:
+    """Bullets, clause numbers or line numbers, which belong to the text on their right."""
+    return all(
+        len(line.text) < 3
+        or line.text.isdigit()
+        or ((label := read_label(line.text + " ")) and label.text == line.text)
+        for line in lines
+    )
+
+
+def _are_side_headings(sides: Sides) -> bool:
+    left, right = _lines(sides.left), _lines(sides.right)
+    if not left or not right or not any(line.is_long for line in right):
+        return False
+    body = max(right, key=lambda line: line.width)
+    stands_out = all((line.bold and not body.bold) or line.size > 1.1 * body.size for line in left)
+    return stands_out and max(line.width for line in left) < 0.6 * body.width and not _are_labels(left)
+
+
+def _switches(sides: Sides) -> int:
+    drawn = sorted(
+        (item.order, side)
+        for side, items in enumerate((sides.left, sides.right))
+        for item in items
+        if item.order is not None
+    )
+    return sum(one[1] != other[1] for one, other in pairwise(drawn))
+
+
+def _aligned_share(left: list[Line], right: list[Line]) -> float:
+    few, many = sorted(({round(line.baseline) for line in side} for side in (left, right)), key=len)
+    return sum(bool({y - 1, y, y + 1} & many) for y in few) / len(few)
+
+
+def _crossing_rules(sides: Sides, x: float, sheet: Sheet) -> int:
+    area, reach = bounds((*sides.left, *sides.right)), 1.2 * sheet.em
+    return sum(
+        rule.left < x - reach and x + reach < rule.right and area.top - reach < rule.top < area.bottom + reach
+        for rule in sheet.horizontals
+    )

@@ -1,0 +1,201 @@
+"""Finds figures, raster and vector, and the text that labels them."""
+
+from collections.abc import Sequence
+
+from octavo.canvas import Canvas, Paint, Rect, bounds
+from octavo.draft import DraftBlock
+from octavo.layout.lines import Line, Solid, rows_of
+from octavo.layout.rules import Lattice, is_pale
+from octavo.layout.sheet import Sheet
+from octavo.model import Span
+from octavo.prose import is_caption, is_figure, is_source_note, reading_length
+
+_SMALLEST_PICTURE, _SMALLEST_DRAWING = 1.8, 3.5
+_PART_GAP = 1.2  # between the parts of one drawing
+_LABEL_REACH = 1.6
+_PANEL_TEXT = 0.2  # the share of an area that text covers when the graphics are only its background
+_MANY_PARTS = 300  # beyond this, nobody asks whether each part is a background
+
+
+class Cluster(Rect, eq=False):
+    parts: int = 1
+    curves: int = 0
+    pictures: int = 0
+
+    def absorb(self, other: Rect) -> None:
+        self.left, self.top, self.right, self.bottom = bounds((self, other)).box
+        if isinstance(other, Cluster):
+            self.parts += other.parts
+            self.curves += other.curves
+            self.pictures += other.pictures
+
+
+def take_figures(
+    canvas: Canvas, lines: list[Line], frames: list[Lattice], sheet: Sheet
+) -> tuple[list[Solid], list[Line]]:
+    """The figures, and the lines that are outside them."""
+    em = sheet.em
+    parts = _drawn_parts(canvas, lines, sheet)
+    pictures = [Cluster(*p.box, pictures=1) for p in canvas.pictures if not _is_background(p, lines, sheet)]
+    if not parts and not pictures:
+        return [], lines
+    drawings = [cluster for cluster in _merge(parts, _PART_GAP * em) if cluster.parts > 1 or cluster.curves]
+    for drawing in drawings:
+        _take_axes(drawing, frames, lines, sheet)
+    clusters = [c for c in _merge(_merge(pictures, 0.1 * em) + drawings, -0.05 * em) if _is_figure(c, lines, em)]
+    for cluster in clusters:
+        _take_labels(cluster, lines, em)
+
+    figures = []
+    for cluster in _merge(clusters, -em):
+        inside = [line for line in lines if cluster.holds(line) and not _stays_outside(line, cluster)]
+        lines = [line for line in lines if line not in inside] if inside else lines
+        text = "\n".join(" ".join(line.text for line in row) for row in rows_of(inside))
+        figures.append(
+            Solid(*_clear_of(cluster, lines).box, DraftBlock("figure", cluster.box, [Span(text)] if text else []))
+        )
+    return figures, lines
+
+
+def _drawn_parts(canvas: Canvas, lines: list[Line], sheet: Sheet) -> list[Cluster]:
+    """Curves, and rectangles that hold no text, such as a chart's bars."""
+    shapes = [shape for shape in canvas.shapes if not is_pale(shape)]
+    if len(shapes) + len(sheet.fills) > _MANY_PARTS:
+        shapes = [
+            shape for shape in shapes if shape.area < 100 * sheet.em**2 or not _is_background(shape, lines, sheet)
+        ]
+    else:
+        shapes = [shape for shape in shapes if not _is_background(shape, lines, sheet)]
+    return [Cluster(*shape.box, curves=shape.segments) for shape in shapes] + [
+        Cluster(*bar.box) for bar in _bars(sheet.fills, lines, sheet)
+    ]
+
+
+def _bars(fills: list[Paint], lines: list[Line], sheet: Sheet) -> list[Paint]:
+    """Shading behind text is no bar, and nor is the empty cell beside it in the same stripe."""
+    stripes, bars = set(), []
+    for fill in fills:
+        stripe = (round(fill.top), round(fill.bottom), fill.color)
+        if stripe in stripes:
+            continue
+        held = [line for line in lines if fill.top < line.baseline < fill.bottom + 1 and fill.holds(line)]
+        if not held or (len(held) == 1 and is_figure(held[0].text) and fill.height > 2.5 * held[0].size):
+            bars.append((stripe, fill))
+        else:
+            stripes.add(stripe)
+    return [
+        fill
+        for stripe, fill in bars
+        if stripe not in stripes and fill.width < 0.7 * sheet.width and fill.height < 0.6 * sheet.height
+    ]
+
+
+def _is_background(part: Rect, lines: list[Line], sheet: Sheet) -> bool:
+    if part.height < sheet.em or part.width < 2 * sheet.em:
+        return False
+    held = [line for line in lines if part.holds(line)]
+    if part.area > 0.6 * sheet.width * sheet.height and held:
+        return True
+    return sum(line.area for line in held) > _PANEL_TEXT * part.area or sum(map(_is_sentence, held)) >= 3
+
+
+def _is_sentence(line: Line) -> bool:
+    text = line.text
+    return line.width > 16 * line.size and reading_length(text) > 42 and sum(map(str.isalpha, text)) > 0.6 * len(text)
+
+
+def _merge(clusters: list[Cluster], reach: float) -> list[Cluster]:
+    while True:
+        done: list[Cluster] = []
+        active: list[Cluster] = []
+        for cluster in sorted(clusters, key=lambda each: each.top):
+            for other in active:
+                if other.touches(cluster, reach):
+                    other.absorb(cluster)
+                    break
+            else:
+                done += [other for other in active if other.bottom + reach < cluster.top]
+                active = [other for other in active if other.bottom + reach >= cluster.top] + [cluster]
+        if len(done) + len(active) == len(clusters):
+            return done + active
+        clusters = done + active
+
+
+def _take_axes(drawing: Cluster, frames: list[Lattice], lines: list[Line], sheet: Sheet) -> None:
+    """Grow a drawing over its axes, grid lines and frame, but never over running text."""
+    rules = [*sheet.horizontals, *sheet.verticals]
+    touching = [rule for rule in rules if drawing.touches(rule, 0.3 * sheet.em)]
+    for part in (*touching, *(frame for frame in frames if frame.touches(drawing))):
+        grown = bounds((drawing, part))
+        if grown.area > drawing.area and grown.area < max(6 * drawing.area, 150 * sheet.em**2):
+            added = [line for line in lines if grown.holds(line) and not drawing.holds(line)]
+            if sum(map(_is_sentence, added)) < 2 and not any(_is_legend(line) for line in added):
+                drawing.absorb(part)
+
+
+def _is_legend(line: Line) -> bool:
+    return bool(is_caption(line.text) or is_source_note(line.text))
+
+
+def _is_figure(cluster: Cluster, lines: list[Line], em: float) -> bool:
+    if min(cluster.width, cluster.height) < (_SMALLEST_PICTURE if cluster.pictures else _SMALLEST_DRAWING) * em:
+        return False
+    if cluster.pictures == cluster.parts:
+        return True
+    held = [line for line in lines if cluster.holds(line)]
+    sentences = [line for line in held if _is_sentence(line)]
+    if len(sentences) > 3 and sum(line.area for line in sentences) > 0.08 * cluster.area:
+        return False
+    if sum(line.area for line in held) > (0.3 if cluster.curves else 0.15) * cluster.area:
+        return False
+    return bool(cluster.pictures) or cluster.parts >= 3 or cluster.curves > 20
+
+
+def _take_labels(cluster: Cluster, lines: list[Line], em: float) -> None:
+    """Tick labels and legends stand just outside a drawing; they are short, and in no larger type than the body."""
+    if cluster.pictures == cluster.parts:
+        return
+    others = [line for line in lines if not cluster.holds(line)]
+    prose = [line for line in others if _is_sentence(line) or _is_legend(line)]
+    labels = [
+        line for line in others if line not in prose and line.size < 1.1 * em and not _ends_paragraph(line, prose)
+    ]
+    for _ in range(4):
+        near = [
+            line for line in labels if cluster.touches(line, _LABEL_REACH * line.size) and not cluster.encloses(line)
+        ]
+        for line in near:
+            is_title = line.bottom < cluster.top and not is_figure(line.text) and (line.bold or line.is_long)
+            grown = bounds((cluster, line))
+            if not is_title and not any(grown.touches(other, -1) and not cluster.touches(other, -1) for other in prose):
+                cluster.absorb(line)
+
+
+def _ends_paragraph(line: Line, prose: Sequence[Line]) -> bool:
+    return any(
+        abs(other.size - line.size) < 0.3
+        and abs(line.baseline - other.baseline) < 1.7 * line.size
+        and line.overlap_x(other) > 0
+        for other in prose
+    )
+
+
+def _stays_outside(line: Line, cluster: Cluster) -> bool:
+    return _is_legend(line) or (line.is_long and not cluster.encloses(line, line.size))
+
+
+def _clear_of(cluster: Cluster, lines: list[Line]) -> Rect:
+    """A picture's box often has blank edges that run under the text beside it, and would hide a gutter."""
+    place = Rect(*cluster.box)
+    for line in lines:
+        if place.touches(line, -0.5):
+            trims = (
+                Rect(line.right + line.size, place.top, place.right, place.bottom),
+                Rect(place.left, place.top, line.left - line.size, place.bottom),
+                Rect(place.left, line.bottom, place.right, place.bottom),
+                Rect(place.left, place.top, place.right, line.top),
+            )
+            place = max(
+                (trim for trim in trims if min(trim.width, trim.height) > 0), key=lambda trim: trim.area, default=place
+            )
+    return place

@@ -1,0 +1,140 @@
+"""The layout of one page, step by step."""
+
+from msgspec.structs import replace
+
+from octavo.canvas import SLANTED, Canvas, Rect, bounds
+from octavo.draft import DraftBlock
+from octavo.layout.blocks import flow_to_blocks, stack, text_block
+from octavo.layout.columns import Flow, flow_of, split_columns
+from octavo.layout.figures import take_figures
+from octavo.layout.formulas import take_formulas
+from octavo.layout.frames import Frame, held_in, reading_frame, return_to_viewer
+from octavo.layout.lines import Item, Line, runs_to_lines
+from octavo.layout.margins import is_watermark, take_margins
+from octavo.layout.marks import lower_drop_capitals, read_drawn_marks
+from octavo.layout.paragraphs import measure_leading
+from octavo.layout.roles import mark_footnotes, nest_lists, tie_captions
+from octavo.layout.rules import find_lattices, is_pale, merge_rules
+from octavo.layout.sheet import Sheet, body_size, is_typewritten
+from octavo.layout.tables.ruled import take_ruled_tables
+from octavo.layout.tables.unruled import take_unruled_tables
+from octavo.model import Span
+
+_SIDEWAYS_LETTERS = 120  # turned text of this length may be a passage or a table of its own
+
+
+def lay_out(canvas: Canvas) -> list[DraftBlock]:
+    """A page's blocks in reading order, with boxes in the viewer's space."""
+    em = body_size(canvas.runs)
+    marked = {run for run in canvas.runs if (run.turn == SLANTED or run.style.faint) and is_watermark(run, em)}
+    watermarks = runs_to_lines([run for run in canvas.runs if run in marked]) if marked else []
+    rest = replace(canvas, runs=[run for run in canvas.runs if run not in marked]) if marked else canvas
+
+    blocks: list[DraftBlock] = []
+    for frame, part in _parts_by_direction(rest):
+        found = _lay_out_upright(held_in(frame, part))
+        return_to_viewer(frame, found)
+        place = _place_for(found, blocks)
+        blocks[place:place] = found
+    blocks += [
+        DraftBlock("annotation", note.box, [Span(note.text)] if note.text else [], handwritten=note.kind == "ink")
+        for note in canvas.notes
+    ]
+    blocks += [DraftBlock("watermark", line.box, [Span(line.text)]) for line in watermarks]
+    tie_captions(blocks, em)
+    return blocks
+
+
+def _parts_by_direction(canvas: Canvas) -> list[tuple[Frame, Canvas]]:
+    """The page, or its two parts if a sideways passage or table has an area to itself."""
+    frame = reading_frame(canvas)
+    strays = [run for run in canvas.runs if run.turn not in (frame.turn, SLANTED)]
+    if not strays:
+        return [(frame, canvas)]
+    other = reading_frame(replace(canvas, runs=strays))
+    upright, turned = (frame, other) if frame.turn == 0 or other.turn else (other, frame)
+    runs = [run for run in canvas.runs if run.turn == turned.turn]
+    if turned.turn == upright.turn or not runs:
+        return [(frame, canvas)]
+    area = bounds(runs)
+    area = Rect(area.left - 12, area.top - 12, area.right + 12, area.bottom + 12)
+    outside = [run for run in canvas.runs if run.turn != turned.turn]
+    is_minor = turned is not frame and (
+        sum(len(run.text) for run in runs) < _SIDEWAYS_LETTERS
+        or any(area.touches(run) for run in outside)
+        or any(area.touches(rule) and not area.encloses(rule, 40) for rule in canvas.rules)
+    )
+    if is_minor or sum(area.holds(run) for run in outside) > 3:
+        return [(frame, canvas)]
+
+    def part(inside: bool) -> Canvas:
+        graphics = (canvas.rules, canvas.fills, canvas.shapes)
+        rules, fills, shapes = ([paint for paint in paints if area.touches(paint) == inside] for paints in graphics)
+        pictures = [picture for picture in canvas.pictures if area.touches(picture) == inside]
+        return Canvas(canvas.width, canvas.height, runs if inside else outside, rules, fills, shapes, pictures)
+
+    return [(upright, part(inside=False)), (turned, part(inside=True))]
+
+
+def _place_for(part: list[DraftBlock], blocks: list[DraftBlock]) -> int:
+    top = min((block.box.top for block in part), default=0)
+    return next((index for index, block in enumerate(blocks) if block.box.top > top), len(blocks))
+
+
+def _lay_out_upright(canvas: Canvas) -> list[DraftBlock]:
+    em = body_size(canvas.runs)
+    fills = [fill for fill in canvas.fills if not is_pale(fill)]
+    horizontals, verticals = merge_rules(canvas.rules, fills)
+    canvas.fills, canvas.runs = fills, lower_drop_capitals(canvas.runs, em)
+    lattices = read_drawn_marks(canvas, find_lattices(horizontals, verticals), em)
+    sheet = Sheet(canvas.width, canvas.height, em, is_typewritten(canvas.runs), horizontals, verticals, canvas.fills)
+
+    tables, frames = take_ruled_tables(canvas, lattices, sheet)
+    figures, lines = take_figures(canvas, runs_to_lines(canvas.runs), frames, sheet)
+    above, lines, below = take_margins(lines, [*tables, *figures], sheet)
+    flows = _flows([*lines, *tables, *figures], sheet)
+    sheet.leading = measure_leading([[item for item in flow.items if isinstance(item, Line)] for flow in flows])
+
+    body: list[DraftBlock] = []
+    for flow in flows:
+        blocks = flow_to_blocks(flow, sheet)
+        mark_footnotes(blocks, sheet)
+        nest_lists(blocks)
+        body += blocks
+    body.sort(key=lambda block: block.kind == "footnote")
+    return _margin_blocks(above, flows, sheet) + body + _margin_blocks(below, flows, sheet)
+
+
+def _flows(items: list[Item], sheet: Sheet) -> list[Flow]:
+    if not items:
+        return []
+    flows = []
+    for column in split_columns(_text_area(items, sheet), sheet, eager=False):
+        column.items = take_formulas(column)
+        column.items = take_unruled_tables(column, sheet)
+        for flow in split_columns(column, sheet, eager=True):
+            flows.append(Flow(stack(flow.items), flow.left, flow.right))
+    return flows
+
+
+def _text_area(items: list[Item], sheet: Sheet) -> Flow:
+    """Running text shows the margins best: tables overhang them, and a page of short lines never reaches them."""
+    area = flow_of(items)
+    lines = [item for item in items if isinstance(item, Line)]
+    rights = sorted((line.right for line in lines if line.is_long), reverse=True)
+    for index in range(min(len(rights) - 2, 3)):
+        if rights[index] - rights[index + 2] < 2 * sheet.em:
+            return Flow(items, min(line.left for line in lines), rights[index])
+    left = min((line.left for line in lines), default=area.left)
+    return Flow(items, left, max([min(sheet.width - left, 0.84 * sheet.width), *rights[:1]]))
+
+
+def _margin_blocks(lines: list[Line], flows: list[Flow], sheet: Sheet) -> list[DraftBlock]:
+    left, right = (
+        min((flow.left for flow in flows), default=0),
+        max((flow.right for flow in flows), default=sheet.width),
+    )
+    blocks = [text_block([line], Flow([line], left, right), sheet) for line in lines]
+    for block in blocks:
+        block.in_margin = True
+    return blocks

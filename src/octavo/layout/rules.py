@@ -1,0 +1,91 @@
+"""Drawn strokes to whole rules, and rules to the lattices that they form."""
+
+from itertools import pairwise
+from operator import attrgetter
+
+import numpy as np
+
+from octavo.canvas import Paint, Rect, bounds
+
+# In points: these come from how lines are drawn, not from the type beside them.
+_SAME_LINE = 1.3
+_BRIDGED_GAP = 2.6
+_REACH = 3.0  # how far short of another a rule may stop, and still meet it
+_MOST_RULES = 2500  # each way; more make a drawing or a hatching
+
+
+class Lattice(Rect, eq=False):
+    """Horizontal and vertical rules that are all connected."""
+
+    horizontals: list[Paint]
+    verticals: list[Paint]
+
+
+def is_pale(paint: Paint) -> bool:
+    return paint.color & 0xF8F8F8 == 0xF8F8F8
+
+
+def merge_rules(strokes: list[Paint], fills: list[Paint]) -> tuple[list[Paint], list[Paint]]:
+    """Horizontal and vertical rules, each of no thickness. A white stroke only shows on a fill."""
+    across, down = [], []
+    for stroke in strokes:
+        if stroke.color >= 0xF8F8F8 and is_pale(stroke) and not any(fill.touches(stroke, 0.5) for fill in fills):
+            continue
+        if stroke.right - stroke.left >= stroke.bottom - stroke.top:
+            across.append(((stroke.top + stroke.bottom) / 2, stroke.left, stroke.right))
+        else:
+            down.append(((stroke.left + stroke.right) / 2, stroke.top, stroke.bottom))
+    return (
+        [Paint(start, y, end, y) for y, start, end in _merge(across)],
+        [Paint(x, start, x, end) for x, start, end in _merge(down)],
+    )
+
+
+def _merge(strokes: list[tuple[float, float, float]]) -> list[tuple[float, float, float]]:
+    levels: list[tuple[float, list[tuple[float, float]]]] = []
+    for place, start, end in sorted(strokes):
+        if levels and place - levels[-1][0] <= _SAME_LINE:
+            levels[-1][1].append((start, end))
+        else:
+            levels.append((place, [(start, end)]))
+    merged = []
+    for place, pieces in levels:
+        pieces.sort()
+        first, last = pieces[0]
+        for start, end in pieces:
+            if start > last + _BRIDGED_GAP:
+                merged.append((place, first, last))
+                first, last = start, end
+            elif end > last:
+                last = end
+        merged.append((place, first, last))
+    return merged
+
+
+def find_lattices(horizontals: list[Paint], verticals: list[Paint]) -> list[Lattice]:
+    """Smallest first, so that a nested table is ready before the one that holds it."""
+    if not (0 < len(horizontals) <= _MOST_RULES and 0 < len(verticals) <= _MOST_RULES):
+        return []
+    left, y, right = np.array([(rule.left, rule.top, rule.right) for rule in horizontals]).T[:, :, None]
+    x, top, bottom = np.array([(rule.left, rule.top, rule.bottom) for rule in verticals]).T
+    meets = (left - _REACH <= x) & (x <= right + _REACH) & (top - _REACH <= y) & (y <= bottom + _REACH)
+    lattices, unseen = [], meets.any(axis=1)
+    while unseen.any():
+        columns = meets[unseen.argmax()]
+        while True:
+            rows = meets[:, columns].any(axis=1)
+            reached = meets[rows].any(axis=0)
+            if (reached == columns).all():
+                break
+            columns = reached
+        unseen &= ~rows
+        across = [horizontals[i] for i in np.flatnonzero(rows).tolist()]
+        down = [verticals[i] for i in np.flatnonzero(columns).tolist()]
+        lattices.append(Lattice(*bounds(across + down).box, across, down))
+    return sorted(lattices, key=attrgetter("area"))
+
+
+def cluster(places: list[float], within: float) -> list[float]:
+    """One place for each group of nearby places."""
+    places = sorted(places)
+    return places[:1] + [place for before, place in pairwise(places) if place - before > within]

@@ -1,0 +1,185 @@
+"""Builds a grid from the way that lines of text align."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from itertools import pairwise
+
+from octavo.canvas import Rect, bounds
+from octavo.layout.lines import Line, cut_line, join_lines, make_line
+from octavo.layout.sheet import Sheet
+from octavo.layout.tables.grid import Grid, Slot
+from octavo.layout.tables.header import count_header_tiers, header_slots
+from octavo.layout.tables.rows import Piece, Tier, group_rows
+from octavo.numbering import BULLETS
+from octavo.prose import is_figure
+
+Column = tuple[float, float]
+
+_CURRENCY = re.compile(r"(?:[A-Z]{0,2}\$|[€£¥￥]|RMB)\(?")
+_LEADER = re.compile(r" ?(?:[.·…] ?){4,}")
+_FIGURE_GAP = 0.42  # wider than the space inside "1 000"
+
+
+def row_to_cells(row: list[Line]) -> list[Line]:
+    """Part figures that nearly touch, and give each currency sign and bullet to what follows it."""
+    cells: list[Line] = []
+    for part in (part for line in row for part in _parts(line)):
+        if cells and (
+            _CURRENCY.fullmatch(cells[-1].text)
+            and is_figure(part.text)
+            or part.text in (")", "%", ")%")
+            and is_figure(cells[-1].text)
+            and part.left - cells[-1].right < 1.5 * part.size
+        ):
+            cells[-1] = join_lines([cells[-1], part])
+        elif cells and cells[-1].text in BULLETS and len(part.text) > 2 and part.left - cells[-1].right < 3 * part.size:
+            cells[-1] = join_lines([cells[-1], part])
+        else:
+            cells.append(part)
+    return cells
+
+
+def _parts(line: Line) -> list[Line]:
+    if (".." in line.text or ". . ." in line.text or "…" in line.text) and (leader := _LEADER.search(line.text)):
+        before = cut_line(line, line.x_of(leader.start()))[0] if leader.start() else None
+        after = cut_line(line, line.x_of(leader.end()))[1] if leader.end() < len(line.text) else None
+        return [*filter(None, [before]), *(_parts(after) if after and len(after.text) < len(line.text) else [])]
+    if len(line.runs) == 1:
+        return [line]
+    groups = [[line.runs[0]]]
+    for before_run, run in pairwise(line.runs):
+        apart = run.left - before_run.right > _FIGURE_GAP * line.size and (
+            is_figure(run.text) or _CURRENCY.fullmatch(run.text)
+        )
+        if apart and (
+            is_figure(before_run.text)
+            or before_run.text in ")%*"
+            or run.left - before_run.right > 0.75 * line.size
+            and not line.style.mono
+        ):
+            groups.append([run])
+        else:
+            groups[-1].append(run)
+    return [make_line(group) for group in groups] if len(groups) > 1 else [line]
+
+
+def find_columns(rows: list[list[Line]]) -> list[Column]:
+    """The fullest rows lay the columns down; a line that then touches two of them is spanning."""
+    lefts: list[float] = []
+    rights: list[float] = []
+    usual = Counter(map(len, rows))
+    for row in sorted((row for row in rows if len(row) > 1), key=lambda row: (usual[len(row)] < 2, -len(row))):
+        for line in row:
+            first, stop = bisect_right(rights, line.left), bisect_left(lefts, line.right)
+            if first == stop:
+                lefts.insert(first, line.left)
+                rights.insert(first, line.right)
+            elif stop - first == 1:
+                lefts[first], rights[first] = min(lefts[first], line.left), max(rights[first], line.right)
+    return _without_strays(list(zip(lefts, rights, strict=True)), rows)
+
+
+def _without_strays(columns: list[Column], rows: list[list[Line]]) -> list[Column]:
+    """Two neighbours that are never used in the same row are one column, set flush left here and flush right there."""
+    lefts, rights = [left for left, _ in columns], [right for _, right in columns]
+    used: list[set[int]] = [set() for _ in columns]
+    for number, row in enumerate(rows):
+        for line in row:
+            first = bisect_right(rights, line.left)
+            if bisect_left(lefts, line.right) - first == 1:
+                used[first].add(number)
+    while True:
+        apart = [i for i in range(len(columns) - 1) if not used[i] & used[i + 1]]
+        if not apart:
+            return columns
+        i = min(apart, key=lambda i: columns[i + 1][0] - columns[i][1])
+        columns[i : i + 2] = [(columns[i][0], columns[i + 1][1])]
+        used[i : i + 2] = [used[i] | used[i + 1]]
+
+
+def place_in_columns(row: list[Line], columns: list[Column]) -> Tier:
+    lefts, rights = [left for left, _ in columns], [right for _, right in columns]
+    pieces: list[Piece] = []
+    pending = row[::-1]
+    while pending:
+        line = pending.pop()
+        first, last = bisect_right(rights, line.left), bisect_left(lefts, line.right) - 1
+        if first > last:
+            first = last = min(
+                (i for i in (first, last) if 0 <= i < len(columns)),
+                key=lambda i: max(lefts[i] - line.right, line.left - rights[i]),
+            )
+        elif first < last and (halves := _split_between(line, columns[first : last + 1])):
+            pending += halves[::-1]
+            continue
+        if pieces and first <= pieces[-1].last:
+            if last > pieces[-1].last:
+                pieces.append(Piece(line, pieces[-1].last + 1, last))
+            else:
+                pieces[-1].line = join_lines([pieces[-1].line, line])
+        else:
+            pieces.append(Piece(line, first, last))
+    return Tier.of(pieces)
+
+
+def _split_between(line: Line, columns: list[Column]) -> list[Line]:
+    """Cut a line that only seems to span: at a wide gap, or at any space between figures."""
+    if line.runs[0].turn:
+        return []
+    gaps = [(a.right, b.left) for a, b in pairwise(line.runs) if b.left - a.right > _FIGURE_GAP * line.size]
+    words = line.text.split(" ")
+    if all(map(is_figure, words[1:])) and (len(words) > 2 or is_figure(words[0])):
+        gaps += [
+            (run.edges.item(i, 0), run.edges.item(i, 1))
+            for run in line.runs
+            for i, c in enumerate(run.text)
+            if c == " "
+        ]
+    for (_, right), (left, _) in pairwise(columns):
+        for start, end in gaps:
+            if start < left + 0.3 * line.size and end > right - 0.3 * line.size:
+                before, after = cut_line(line, (start + end) / 2)
+                if before and after:
+                    return [before, after]
+    return []
+
+
+def row_separators(place: Rect, sheet: Sheet) -> list[float]:
+    """The heights at which rules, or the edges of shading, cross most of an area."""
+    reach: dict[int, float] = {}
+    top, bottom = place.top - 1.5 * sheet.em, place.bottom + 1.5 * sheet.em
+    for paint in (*sheet.horizontals, *sheet.fills):
+        if paint.bottom > top and paint.top < bottom and (width := paint.overlap_x(place)) > 0:
+            for y in {round(paint.top), round(paint.bottom)}:
+                reach[y] = reach.get(y, 0) + width
+    return sorted(y for y, width in reach.items() if top < y < bottom and width > 0.8 * place.width)
+
+
+def tiers_to_grid(tiers: list[Tier], columns: list[Column], sheet: Sheet) -> tuple[Grid, int]:
+    """The grid, and how many of its rows are header."""
+    place = bounds([piece.line for tier in tiers for piece in tier.pieces])
+    pad = 0.4 * sheet.em
+    xs = [place.left - pad, *((right + left) / 2 for (_, right), (left, _) in pairwise(columns)), place.right + pad]
+    separators = row_separators(place, sheet)
+    count = count_header_tiers(tiers, separators, sheet)
+    slots, ys = header_slots(tiers[:count], columns, sheet)
+    header_rows = len(ys)
+    stub_right = max((tier.stub.right for tier in tiers[count:] if tier.stub and not tier.pieces[0].last), default=0)
+    for row in group_rows(tiers[count:], separators, stub_right) if count < len(tiers) else ():
+        slots += row_slots(row, len(ys))
+        ys.append(max([row[0].top, *ys[-1:]]))
+    grid = Grid(xs, [*ys, place.bottom], slots)
+    grid.complete()
+    return grid, header_rows
+
+
+def row_slots(tiers: list[Tier], row: int) -> list[Slot]:
+    slots: list[Slot] = []
+    for piece in sorted((piece for tier in tiers for piece in tier.pieces), key=lambda piece: piece.first):
+        if slots and piece.first < slots[-1].column + slots[-1].column_span:
+            slots[-1].column_span = max(slots[-1].column_span, piece.last + 1 - slots[-1].column)
+            slots[-1].items.append(piece.line)
+        else:
+            slots.append(Slot(row, piece.first, 1, piece.last + 1 - piece.first, [piece.line]))
+    return slots

@@ -1,0 +1,203 @@
+"""The public data model. Its JSON form is the published format."""
+
+import csv
+import io
+import re
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+Kind = Literal[
+    "title",
+    "heading",
+    "paragraph",
+    "list_item",
+    "table",
+    "figure",
+    "caption",
+    "formula",
+    "code",
+    "footnote",
+    "form_field",
+    "annotation",
+    "contents_entry",
+    "header",
+    "footer",
+    "page_number",
+    "watermark",
+]
+Joiner = Literal["space", "direct", "dehyphenate", "newline", "rows", "cut_row"]
+FailureReason = Literal["scanned", "garbled", "outlines", "damaged", "crashed", "timeout", "limit"]
+
+FURNITURE: frozenset[Kind] = frozenset({"header", "footer", "page_number", "watermark"})
+
+_FORMULA = re.compile(r"\s*(?:[=@＝＠]|[-+－＋](?![\d.,%\s-]*$))|[\t\r]")
+
+
+class Box(NamedTuple):
+    """Points from the top left of the page as a viewer shows it."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class Span(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A stretch of text in one style."""
+
+    text: str
+    bold: bool = False
+    italic: bool = False
+    code: bool = False
+    script: Literal["super", "sub"] | None = None
+    link: str | None = None
+
+
+class Cell(Struct, omit_defaults=True):
+    """One cell of a table. Rows and columns count from 0."""
+
+    row: int
+    column: int
+    box: Box
+    blocks: list["Block"] = []
+    row_span: int = 1
+    column_span: int = 1
+
+    @property
+    def text(self) -> str:
+        return "\n".join(filter(None, (block.text for block in self.blocks)))
+
+
+class Table(Struct, omit_defaults=True):
+    """Cells in row order. Together they cover every slot of the grid exactly once."""
+
+    rows: int
+    columns: int
+    cells: list[Cell]
+    header_rows: int = 0
+
+    def to_rows(self) -> list[list[str]]:
+        """The text of every slot; a merged cell repeats in each slot that it covers."""
+        grid = [[""] * self.columns for _ in range(self.rows)]
+        for cell in self.cells:
+            for row in grid[cell.row : cell.row + cell.row_span]:
+                row[cell.column : cell.column + cell.column_span] = [cell.text] * cell.column_span
+        return grid
+
+    def to_csv(self) -> str:
+        """A cell that a spreadsheet would run as a formula gets a leading apostrophe, and so stays text."""
+        file = io.StringIO()
+        csv.writer(file).writerows(["'" * bool(_FORMULA.match(text)) + text for text in row] for row in self.to_rows())
+        return file.getvalue()
+
+
+class Block(Struct, omit_defaults=True):
+    """One unit of content on one page."""
+
+    id: str
+    kind: Kind
+    box: Box
+    spans: list[Span] = []
+    level: int | None = None
+    marker: str | None = None
+    table: Table | None = None
+    image: str | None = None
+    caption_of: str | None = None
+    continues: str | None = None
+    joiner: Joiner | None = None
+    evidence: list[str] = []
+    handwritten: bool = False
+
+    @property
+    def text(self) -> str:
+        """Plain text. A list item's includes its marker; a table's has a line for each row."""
+        if self.table:
+            return "\n".join("\t".join(row) for row in self.table.to_rows())
+        text = "".join(span.text for span in self.spans)
+        return f"{self.marker} {text}" if self.marker else text
+
+
+class Failure(Struct, frozen=True):
+    """Why a page could not be read."""
+
+    page: int
+    reason: FailureReason
+    message: str
+
+
+class Page(Struct, omit_defaults=True):
+    """One page, with its blocks in reading order. Pages count from 1."""
+
+    number: int
+    width: float
+    height: float
+    reader: str
+    reader_reason: str
+    blocks: list[Block] = []
+    label: str | None = None
+    failure: Failure | None = None
+    warnings: list[str] = []
+    timings: dict[str, float] = {}
+
+
+class OutlineEntry(Struct, frozen=True):
+    """A heading, and where it stands."""
+
+    level: int
+    text: str
+    page: int
+    block: str
+
+
+class Source(Struct, frozen=True):
+    """The file that a document was read from."""
+
+    name: str
+    sha256: str
+    page_count: int
+    title: str | None = None
+
+
+class PageReport(Struct, frozen=True):
+    """The shares of a page's text layer that reached the output, as content or as labelled furniture."""
+
+    page: int
+    reader: str
+    characters: float
+    numbers: float
+
+
+class Finding(Struct, frozen=True):
+    """Something that a person may want to look at."""
+
+    page: int
+    message: str
+
+
+class Report(Struct):
+    """How far a result can be trusted."""
+
+    complete: bool
+    characters: float
+    numbers: float
+    failures: list[Failure]
+    numbering_gaps: list[Finding]
+    missing_headings: list[Finding]
+    doubtful_joins: list[Finding]
+    pages: list[PageReport]
+
+
+class Location(Struct, frozen=True):
+    page: int
+    box: Box
+    block: str
+
+
+class Chunk(Struct, frozen=True):
+    """A piece of one section, as Markdown, sized for retrieval."""
+
+    text: str
+    headings: list[str]
+    pages: list[int]
+    boxes: list[Location]

@@ -1,0 +1,97 @@
+"""The way of one document: read its pages into a store, then finish them as a whole."""
+
+import hashlib
+import math
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+
+import msgspec
+
+from octavo import limits
+from octavo.errors import LimitError
+from octavo.inputs import InputFile
+from octavo.model import Page, Source
+from octavo.options import Options
+from octavo.quality.report import ReportBuilder
+from octavo.spool import Spool
+from octavo.structure.assembly import Assembly
+from octavo.version import __version__
+from octavo.workers.crew import Crew
+from octavo.workers.messages import FileRef, PageRead, ReadPages
+from octavo.workers.store import PageStore
+from octavo.writers.formats import Result
+
+Progress = Callable[[int, int], None]  # pages done, and pages in all
+
+_SMALLEST_WINDOW = 4  # fewer pages do not repay starting another worker
+
+
+class Job:
+    """Opening the file comes first, so a password is checked before any stored page is used."""
+
+    def __init__(self, file: InputFile, options: Options, crew: Crew) -> None:
+        self.ref = FileRef(os.fsencode(file.path), file.sha256, options.password)
+        self.facts = crew.inspect(self.ref)
+        if self.facts.page_count > limits.MAX_PAGES:
+            raise LimitError(f"the file has {self.facts.page_count:,} pages; the limit is {limits.MAX_PAGES:,}")
+        self.source = Source(file.name, file.sha256, self.facts.page_count, self.facts.title)
+        self.numbers = options.select_pages(self.facts.page_count)
+        self.resumed = 0
+        self._options, self._crew = options, crew
+        self._dpi = options.max_dpi if options.images else None
+
+    @property
+    def store_key(self) -> str:
+        """Everything that shapes a stored page."""
+        return hashlib.sha256(
+            msgspec.json.encode([__version__, self.ref.sha256, self._options.reader, self._dpi])
+        ).hexdigest()
+
+    def read(self, store: PageStore, progress: Progress | None = None, ahead: int | None = None) -> Iterator[list[int]]:
+        """Pass 1. Gives each window in order once it is stored, while at most `ahead` later ones are being read."""
+        finished = store.finished()
+        unread = [number for number in self.numbers if number not in finished]
+        self.resumed = len(self.numbers) - len(unread)
+        done = iter(range(self.resumed + 1, len(self.numbers) + 1))
+
+        def keep(page: PageRead) -> None:
+            store.put(page)
+            if progress:
+                progress(next(done), len(self.numbers))
+
+        size = min(self._options.window_size, max(math.ceil(len(unread) / max(self._crew.size, 1)), _SMALLEST_WINDOW))
+        pending: deque[tuple[list[int], Future[None]]] = deque()
+        try:
+            for start in range(0, len(unread), size):
+                window = unread[start : start + size]
+                pending.append((window, self._crew.read(ReadPages(self.ref, window, self._dpi), keep)))
+                if ahead is not None and len(pending) > ahead:
+                    yield _awaited(pending)
+            while pending:
+                yield _awaited(pending)
+        except Exception:
+            wait([future for _, future in pending if not future.cancel()])
+            raise
+
+    def run(self, store: PageStore, progress: Progress | None = None, *, use_outline: bool = True) -> Result:
+        """Both passes. The result's pages and pictures stay on disk, and last as long as the store is open."""
+        deque(self.read(store, progress), maxlen=0)
+        self.assembly = Assembly(lambda: store.pages(self.numbers), self.facts.bookmarks if use_outline else [])
+        report, pages = ReportBuilder(), Spool(Page)
+        for draft in store.pages(self.numbers):
+            report.add(draft)
+            pages.append(self.assembly.finish(draft))
+        tree = self.assembly.tree
+        return Result(
+            self.source,
+            report.result(tree.numbering_gaps, tree.missing_headings, self.assembly.doubtful_joins),
+            pages,
+            store.picture,
+        )
+
+
+def _awaited(pending: deque[tuple[list[int], Future[None]]]) -> list[int]:
+    pending[0][1].result()
+    return pending.popleft()[0]

@@ -1,0 +1,1 @@
+"""How far a result can be trusted: the report, and acceptance against an outline."""

@@ -1,0 +1,44 @@
+"""Gathers the report while the pages go by."""
+
+import math
+
+from octavo.draft import DraftPage, Tally
+from octavo.model import Failure, Finding, PageReport, Report
+
+
+class ReportBuilder:
+    def __init__(self) -> None:
+        self._pages: list[PageReport] = []
+        self._failures: list[Failure] = []
+        self._characters = self._numbers = Tally()
+
+    def add(self, page: DraftPage) -> None:
+        shares = (0.0, 0.0) if page.failure else (_floor(page.characters), _floor(page.numbers))
+        self._pages.append(PageReport(page.number, page.reader, *shares))
+        self._characters, self._numbers = _sum(self._characters, page.characters), _sum(self._numbers, page.numbers)
+        if page.failure:
+            self._failures.append(page.failure)
+
+    def result(
+        self, numbering_gaps: list[Finding], missing_headings: list[Finding], doubtful_joins: list[Finding]
+    ) -> Report:
+        nothing_read = len(self._failures) == len(self._pages)
+        return Report(
+            complete=not self._failures,
+            characters=0.0 if nothing_read else _floor(self._characters),
+            numbers=0.0 if nothing_read else _floor(self._numbers),
+            failures=self._failures,
+            numbering_gaps=numbering_gaps,
+            missing_headings=missing_headings,
+            doubtful_joins=doubtful_joins,
+            pages=self._pages,
+        )
+
+
+def _sum(one: Tally, other: Tally) -> Tally:
+    return Tally(one.total + other.total, one.kept + other.kept)
+
+
+def _floor(tally: Tally) -> float:
+    """Rounded down, so that 1.0 means that nothing at all is missing."""
+    return math.floor(tally.share * 100_000) / 100_000

@@ -1,0 +1,1 @@
+"""The seam between a file and its blocks: a page in, a draft page out."""

@@ -1,0 +1,126 @@
+"""Sorts a page's paths and images into rules, fills, shapes and pictures."""
+
+from itertools import pairwise, repeat
+
+import numpy as np
+import pypdfium2.raw as pdfium
+
+from octavo.canvas import Canvas, Paint, Rect
+from octavo.sources import native
+from octavo.sources.native import Handle
+from octavo.sources.objects import Layer, intersect
+from octavo.sources.space import Transform
+
+_THICKEST_RULE = 3.2  # points, as are the next two
+_SHORTEST_RULE = 1.6  # Word closes each corner of a table with a dot, which says nothing new
+_SQUARE = 0.6  # how far a side may stray from horizontal or vertical
+_LONGEST_GRID_PATH = 4000  # segments; a longer path is a drawing
+_PROBE = 12  # segments that are looked at first, since most drawings curve early
+
+Point = tuple[float, float]
+
+
+def add_graphics(canvas: Canvas, layers: list[Layer]) -> None:
+    for layer in layers:
+        if paths := layer.of_type(pdfium.FPDF_PAGEOBJ_PATH):
+            _add_paths(canvas, layer, paths)
+        for handle in layer.of_type(pdfium.FPDF_PAGEOBJ_IMAGE):
+            place = Rect(*intersect(layer.boxes([handle])[0], layer.window(handle)).tolist())
+            if min(place.width, place.height) > _THICKEST_RULE:
+                canvas.pictures.append(place)
+            elif min(place.width, place.height) > 0:
+                canvas.rules.append(Paint(*place.box))
+        for handle in layer.of_type(pdfium.FPDF_PAGEOBJ_SHADING):
+            gradient = Paint(*intersect(layer.boxes([handle])[0], layer.window(handle)).tolist(), color=0x808080)
+            if min(gradient.width, gradient.height) > _THICKEST_RULE:
+                canvas.fills.append(gradient)
+
+
+def _add_paths(canvas: Canvas, layer: Layer, handles: list[Handle]) -> None:
+    boxes = intersect(layer.boxes(handles), layer.visible)
+    sides = boxes[:, 2:] - boxes[:, :2]
+    seen = (sides.min(axis=1) >= 0) & (sides.max(axis=1) >= _SHORTEST_RULE)
+    handles, boxes, sides = np.array(handles)[seen].tolist(), boxes[seen], sides[seen]
+    if not handles:
+        return
+    filled, stroked = (native.ask_ints(native.path_mode, handles, 2) > 0).T
+    colors, opacity = native.ask_colors(native.fill_color, handles)
+    filled &= opacity > 0
+    inks = colors
+    if stroked.any():
+        inks, opacity = native.ask_colors(native.stroke_color, handles)
+        stroked &= opacity > 0
+    thin = (sides.min(axis=1) <= _THICKEST_RULE) & (sides.max(axis=1) > 1.5 * sides.min(axis=1))
+    columns = (boxes, thin, filled, stroked, colors, inks)
+    for handle, box, is_thin, fill, stroke, color, ink in zip(handles, *(c.tolist() for c in columns), strict=True):
+        if not (fill or stroke):
+            continue
+        if is_thin:
+            canvas.rules.append(Paint(*box, ink if stroke else color))
+            continue
+        length = native.path_length(handle)
+        outlines = _square_outlines(handle, length, layer.space)
+        if outlines is None:
+            canvas.shapes.append(Paint(*box, color if fill else ink, fill, length))
+            continue
+        for outline in outlines:
+            if fill:
+                _add_fill(canvas, outline, color)
+            if stroke:
+                canvas.rules += _sides(outline, ink)
+
+
+def _square_outlines(handle: Handle, length: int, space: Transform) -> list[list[Point]] | None:
+    """A path's subpaths, if all their sides are horizontal or vertical."""
+    if not 1 < length <= _LONGEST_GRID_PATH:
+        return None
+    probe = map(native.segment_type, map(native.path_segment, repeat(handle), range(min(length, _PROBE))))
+    if pdfium.FPDF_SEGMENT_BEZIERTO in probe:
+        return None
+    segments = list(map(native.path_segment, repeat(handle), range(length)))
+    m = space.after(Transform(*native.ask_matrices(native.object_matrix, [handle])[0].tolist()))
+    outlines: list[list[Point]] = []
+    points = native.ask_floats(native.segment_point, segments, 2).tolist()
+    for kind, (u, v) in zip(map(native.segment_type, segments), points, strict=True):
+        x, y = u * m.a + v * m.c + m.e, u * m.b + v * m.d + m.f
+        if kind == pdfium.FPDF_SEGMENT_MOVETO or not outlines:
+            outlines.append([(x, y)])
+            continue
+        last_x, last_y = outlines[-1][-1]
+        across, down = abs(x - last_x), abs(y - last_y)
+        mitre = max(across, down) <= _THICKEST_RULE
+        if kind == pdfium.FPDF_SEGMENT_BEZIERTO or (min(across, down) > _SQUARE and not mitre):
+            return None
+        outlines[-1].append((x, y))
+    return outlines
+
+
+def _add_fill(canvas: Canvas, outline: list[Point], color: int) -> None:
+    xs, ys = zip(*outline, strict=True)
+    fill = Paint(max(min(xs), 0), max(min(ys), 0), min(max(xs), canvas.width), min(max(ys), canvas.height), color)
+    narrow, wide = sorted((fill.width, fill.height))
+    if narrow < 0 or wide < _SHORTEST_RULE:
+        return
+    last = canvas.fills[-1] if canvas.fills else None
+    if last and last.color == color and _is_hole(fill, last):
+        frame = canvas.fills.pop()
+        corners = [(frame.left, frame.top), (frame.right, frame.top), (frame.right, frame.bottom)]
+        canvas.rules += _sides([*corners, (frame.left, frame.bottom), corners[0]], color)
+    elif narrow <= _THICKEST_RULE and wide > 1.5 * narrow:
+        canvas.rules.append(fill)
+    else:
+        canvas.fills.append(fill)
+
+
+def _is_hole(inner: Rect, outer: Rect) -> bool:
+    """Browsers draw a border as the space between two rectangles."""
+    insets = (inner.left - outer.left, inner.top - outer.top, outer.right - inner.right, outer.bottom - inner.bottom)
+    return min(insets) > 0.1 and max(insets) < 2
+
+
+def _sides(outline: list[Point], color: int) -> list[Paint]:
+    return [
+        Paint(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1), color)
+        for (x0, y0), (x1, y1) in pairwise(outline)
+        if abs(x1 - x0) + abs(y1 - y0) >= _SHORTEST_RULE
+    ]

@@ -1,0 +1,123 @@
+"""Asks pdfium one question about many characters or objects at once.
+
+A Python loop around a ctypes call costs more than parsing the page. Here `map` drives the calls, the answers land in
+one array, and these trivial getters skip the release of the GIL, which makes each about five times cheaper.
+"""
+
+import ctypes
+from collections.abc import Callable, Sequence
+from ctypes import c_int, c_void_p
+from functools import cache
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+import pypdfium2.raw as pdfium
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Handle = int
+
+_BATCH = 4096
+
+
+def _bind(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
+    function: Any = ctypes.PYFUNCTYPE(result, *arguments)(ctypes.cast(getattr(pdfium, name), c_void_p).value or 0)
+    if not arguments:
+        function.argtypes = None  # unchecked, which is faster still: pointers must be passed by `byref`
+    return function  # type: ignore[no-any-return]
+
+
+_P = c_void_p
+_char_box = _bind("FPDFText_GetLooseCharBox", c_int)
+char_object = _bind("FPDFText_GetTextObject", ctypes.c_ssize_t)
+char_code = _bind("FPDFText_GetUnicode", ctypes.c_uint)
+char_unmapped = _bind("FPDFText_HasUnicodeMapError", c_int)
+char_matrix = _bind("FPDFText_GetMatrix", c_int, _P, c_int, _P)
+text_font = _bind("FPDFTextObj_GetFont", ctypes.c_ssize_t, _P)
+text_size = _bind("FPDFTextObj_GetFontSize", c_int, _P, _P)
+text_mode = _bind("FPDFTextObj_GetTextRenderMode", c_int, _P)
+page_object = _bind("FPDFPage_GetObject", ctypes.c_ssize_t, _P, c_int)
+form_count = _bind("FPDFFormObj_CountObjects", c_int, _P)
+form_object = _bind("FPDFFormObj_GetObject", ctypes.c_ssize_t, _P, ctypes.c_ulong)
+object_type = _bind("FPDFPageObj_GetType", c_int, _P)
+object_bounds = _bind("FPDFPageObj_GetBounds", c_int, _P, _P, _P, _P, _P)
+object_matrix = _bind("FPDFPageObj_GetMatrix", c_int, _P, _P)
+object_clip = _bind("FPDFPageObj_GetClipPath", ctypes.c_ssize_t, _P)
+object_content_id = _bind("FPDFPageObj_GetMarkedContentID", c_int, _P)
+fill_color = _bind("FPDFPageObj_GetFillColor", c_int, _P, _P, _P, _P, _P)
+stroke_color = _bind("FPDFPageObj_GetStrokeColor", c_int, _P, _P, _P, _P, _P)
+path_mode = _bind("FPDFPath_GetDrawMode", c_int, _P, _P, _P)
+path_length = _bind("FPDFPath_CountSegments", c_int, _P)
+path_segment = _bind("FPDFPath_GetPathSegment", ctypes.c_ssize_t, _P, c_int)
+clip_count = _bind("FPDFClipPath_CountPaths", c_int, _P)
+clip_length = _bind("FPDFClipPath_CountPathSegments", c_int, _P, c_int)
+clip_segment = _bind("FPDFClipPath_GetPathSegment", ctypes.c_ssize_t, _P, c_int, c_int)
+segment_point = _bind("FPDFPathSegment_GetPoint", c_int, _P, _P, _P)
+segment_type = _bind("FPDFPathSegment_GetType", c_int, _P)
+
+
+def address(pointer: Any) -> Handle:
+    return ctypes.cast(pointer, c_void_p).value or 0
+
+
+def ask(getter: Callable[..., int], handles: Sequence[Handle]) -> Ints:
+    return np.fromiter(map(getter, handles), np.int64, len(handles))
+
+
+def ask_chars(getter: Callable[..., int], text_page: Any, indexes: Sequence[int]) -> Ints:
+    return np.fromiter(map(getter, repeat(ctypes.byref(text_page.contents)), indexes), np.int64, len(indexes))
+
+
+def _fill(getter: Callable[..., int], inputs: Sequence[Sequence[int]], out: NDArray[Any], pointers: int) -> None:
+    """Call `getter` for each row of `out`, with pointers to that row's first items as its last arguments."""
+    start, step = out.ctypes.data, out.itemsize * out.shape[1]
+    slots = [range(start + i * out.itemsize, start + out.nbytes, step) for i in range(pointers)]
+    sum(map(getter, *inputs, *slots))
+
+
+def ask_floats(getter: Callable[..., int], handles: Sequence[Handle], count: int) -> Floats:
+    """For getters with one out-parameter for each number."""
+    out = np.zeros((len(handles), count), np.float32)
+    _fill(getter, [handles], out, count)
+    return out.astype(np.float64)
+
+
+def ask_ints(getter: Callable[..., int], handles: Sequence[Handle], count: int) -> Ints:
+    out = np.zeros((len(handles), count), np.uint32)
+    _fill(getter, [handles], out, count)
+    return out.astype(np.int64)
+
+
+def ask_matrices(getter: Callable[..., int], *inputs: Sequence[int]) -> Floats:
+    out = np.zeros((len(inputs[0]), 6), np.float32)
+    _fill(getter, inputs, out, 1)
+    return out.astype(np.float64)
+
+
+def ask_colors(getter: Callable[..., int], handles: Sequence[Handle]) -> tuple[Ints, Ints]:
+    """0xRRGGBB, and opacity from 0 to 255. What has no plain colour, such as a pattern, is opaque black."""
+    out = np.zeros((len(handles), 4), np.uint32)
+    out[:, 3] = 255
+    _fill(getter, [handles], out, 4)
+    return out[:, :3] @ np.array([1 << 16, 1 << 8, 1]), out[:, 3].astype(np.int64)
+
+
+@cache
+def _box_slots() -> tuple[NDArray[np.float32], list[Any]]:
+    buffer = (ctypes.c_float * (4 * _BATCH))()
+    return np.frombuffer(buffer, np.float32).reshape(-1, 4), [ctypes.byref(buffer, 16 * i) for i in range(_BATCH)]
+
+
+def char_boxes(text_page: Any, count: int) -> Floats:
+    """Two opposite corners of each character, in the PDF's own space."""
+    batch, slots = _box_slots()
+    boxes = np.empty((count, 4))
+    handle = repeat(ctypes.byref(text_page.contents))
+    for start in range(0, count, _BATCH):
+        stop = min(start + _BATCH, count)
+        sum(map(_char_box, handle, range(start, stop), slots))
+        boxes[start:stop] = batch[: stop - start]
+    return boxes

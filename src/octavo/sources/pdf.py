@@ -1,0 +1,148 @@
+"""Opens a PDF, and gives each page's canvas and pixels."""
+
+import ctypes
+import io
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from octavo import limits
+from octavo.canvas import Canvas
+from octavo.draft import Bookmark, FileFacts
+from octavo.errors import InputError, LimitError, PasswordError
+from octavo.model import Box
+from octavo.sources.annotations import add_annotations, read_string
+from octavo.sources.glyphs import read_glyphs
+from octavo.sources.graphics import add_graphics
+from octavo.sources.objects import read_layers
+from octavo.sources.repairs import repair
+from octavo.sources.runs import glyphs_to_runs
+from octavo.sources.space import Transform
+from octavo.sources.tags import read_tagged_headings
+
+_MOST_BOOKMARKS = 50_000
+_LONGEST_SIDE = 30_000  # pixels
+_PHOTO_COLORS = 4096  # a crop with more colours than this is stored as JPEG
+
+
+class PdfPage:
+    def __init__(self, document: Any, page: Any, number: int) -> None:
+        self._document, self._page, self.number = document, page, number
+        self.width, self.height = page.get_size()
+
+    def canvas(self) -> Canvas:
+        page = self._page.raw
+        space = Transform.to_viewer(self._page.get_bbox(), self._page.get_rotation())
+        canvas = Canvas(self.width, self.height)
+        layers = read_layers(page, space, self.width, self.height)
+        text_page = pdfium.FPDFText_LoadPage(page)
+        if not text_page:
+            raise InputError("the page's text cannot be loaded")
+        try:
+            count = pdfium.FPDFText_CountChars(text_page)
+            if count > limits.MAX_PAGE_CHARACTERS:
+                raise LimitError(f"{count:,} characters; the limit for a page is {limits.MAX_PAGE_CHARACTERS:,}")
+            if count > 0 and (glyphs := read_glyphs(text_page, count, space)):
+                canvas.runs = glyphs_to_runs(repair(glyphs, layers), self.width, self.height)
+        finally:
+            pdfium.FPDFText_ClosePage(text_page)
+        add_graphics(canvas, layers)
+        if pdfium.FPDFCatalog_IsTagged(self._document.raw):
+            canvas.tagged_headings = read_tagged_headings(page, layers[0])
+        form = self._document.formenv
+        add_annotations(canvas, self._document.raw, page, form.raw if form else None, space)
+        return canvas
+
+    def label(self) -> str | None:
+        """The page's number as the file names it, such as "iv"."""
+        return read_string(pdfium.FPDF_GetPageLabel, self._document.raw, self.number - 1) or None
+
+    def picture(self, box: Box, dpi: float) -> tuple[bytes, str]:
+        """Part of the page as an image file, and that file's suffix."""
+        image = self._render(box, dpi).to_pil()
+        file = io.BytesIO()
+        if image.getcolors(_PHOTO_COLORS) is None:
+            image.save(file, "JPEG", quality=88)
+            return file.getvalue(), ".jpg"
+        image.save(file, "PNG", compress_level=2)
+        return file.getvalue(), ".png"
+
+    def pixels(self, dpi: float) -> tuple[int, int, bytes]:
+        """The whole page: its width and height in pixels, and RGB bytes."""
+        image = self._render(Box(0, 0, self.width, self.height), dpi).to_pil()
+        return image.width, image.height, image.tobytes()
+
+    def _render(self, box: Box, dpi: float) -> Any:
+        across, down = max(box.right - box.left, 1), max(box.bottom - box.top, 1)
+        scale = min(dpi / 72, math.sqrt(limits.MAX_RENDER_PIXELS / (across * down)), _LONGEST_SIDE / max(across, down))
+        width, height = max(int(across * scale), 1), max(int(down * scale), 1)
+        bitmap = pypdfium2.PdfBitmap.new_native(width, height, pdfium.FPDFBitmap_BGR, rev_byteorder=True)
+        bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
+        place = [round(length * scale) for length in (-box.left, -box.top, self.width, self.height)]
+        arguments = (bitmap, self._page, *place, 0, pdfium.FPDF_ANNOT | pdfium.FPDF_REVERSE_BYTE_ORDER)
+        pdfium.FPDF_RenderPageBitmap(*arguments)
+        if self._document.formenv:
+            pdfium.FPDF_FFLDraw(self._document.formenv, *arguments)
+        return bitmap
+
+
+class PdfFile:
+    """Not safe for threads, like pdfium itself."""
+
+    def __init__(self, path: str, password: str | None) -> None:
+        try:
+            self._document = pypdfium2.PdfDocument(Path(path), password=password)
+        except pypdfium2.PdfiumError as error:
+            raise _opening_error(error.err_code, password) from None
+        except OSError:
+            raise InputError("the file can no longer be read") from None
+        if self._document.get_formtype() != pdfium.FORMTYPE_NONE:
+            self._document.init_forms()
+
+    def facts(self) -> FileFacts:
+        title = read_string(pdfium.FPDF_GetMetaText, self._document.raw, b"Title")
+        return FileFacts(len(self._document), title or None, list(self._bookmarks()))
+
+    def _bookmarks(self) -> Iterator[Bookmark]:
+        document, seen = self._document.raw, set[int]()
+        pending = [(pdfium.FPDFBookmark_GetFirstChild(document, None), 1)]
+        while pending and len(seen) < _MOST_BOOKMARKS:
+            mark, level = pending.pop()
+            if not mark or ctypes.addressof(mark.contents) in seen:
+                continue
+            seen.add(ctypes.addressof(mark.contents))
+            target = pdfium.FPDFBookmark_GetDest(document, mark)
+            index = pdfium.FPDFDest_GetDestPageIndex(document, target) if target else -1
+            title = " ".join(read_string(pdfium.FPDFBookmark_GetTitle, mark).split())
+            yield Bookmark(level, title, index + 1 if index >= 0 else None)
+            pending.append((pdfium.FPDFBookmark_GetNextSibling(document, mark), level))
+            pending.append((pdfium.FPDFBookmark_GetFirstChild(document, mark), level + 1))
+
+    @contextmanager
+    def page(self, number: int) -> Iterator[PdfPage]:
+        try:
+            page = self._document[number - 1]
+        except pypdfium2.PdfiumError:
+            raise InputError("the page is missing from the file, or damaged") from None
+        try:
+            yield PdfPage(self._document, page, number)
+        finally:
+            page.close()
+
+    def close(self) -> None:
+        self._document.close()
+
+
+def _opening_error(code: int | None, password: str | None) -> InputError:
+    if code == pdfium.FPDF_ERR_PASSWORD:
+        return PasswordError("the password is wrong" if password else "the file is locked: it needs a password")
+    if code == pdfium.FPDF_ERR_SECURITY:
+        return InputError("the file is locked by a scheme that is not supported, such as a certificate or DRM")
+    if code == pdfium.FPDF_ERR_SUCCESS:
+        return InputError("the PDF has no pages")
+    return InputError("the PDF is damaged or truncated, and cannot be opened")

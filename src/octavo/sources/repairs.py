@@ -1,0 +1,181 @@
+"""Turns the glyphs that were drawn into the characters that a reader sees."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pypdfium2.raw as pdfium
+
+from octavo.prose import UNREADABLE
+from octavo.sources.glyphs import NO_SPACE, REAL_SPACE, Glyphs
+from octavo.sources.native import Flags, Ints
+from octavo.sources.objects import Layer
+from octavo.sources.symbols import is_dingbat_font, symbol_for
+
+_OVERPRINT_SHIFT = 0.12  # ems
+_ACCENTS = dict(
+    zip(
+        map(ord, "`¨¯´¸ˆˇ˘˙˚˛˜˝"),
+        "\u0300\u0308\u0304\u0301\u0327\u0302\u030c\u0306\u0307\u030a\u0328\u0303\u030b",
+        strict=True,
+    )
+)
+_IS_ACCENT = np.zeros(0x300, bool)
+_IS_ACCENT[list(_ACCENTS)] = True
+_TEX_CODES = {
+    11: "ﬀ",
+    12: "ﬁ",
+    14: "ﬃ",
+    15: "ﬄ",
+    21: "–",
+    22: "—",
+    27: "ﬀ",
+    28: "ﬁ",
+    29: "ﬂ",
+    30: "ﬃ",
+    31: "ﬄ",
+    136: "•",
+}
+_LAM, _ALEFS = 0x644, (0x622, 0x623, 0x625, 0x627)
+
+
+def repair(glyphs: Glyphs, layers: list[Layer]) -> Glyphs:
+    glyphs = _drop_unseen(glyphs, layers)
+    if len(glyphs.codes):
+        _translate_symbols(glyphs)
+        _judge_unmapped(glyphs)
+        _embolden_hidden_overprints(glyphs, layers)
+        glyphs = _to_visual_order(_compose_accents(_drop_overprints(glyphs)))
+    return glyphs
+
+
+def _drop_unseen(glyphs: Glyphs, layers: list[Layer]) -> Glyphs:
+    """Text outside the crop box, or clipped out of a placed drawing, is not on the page."""
+    windows = np.tile(layers[0].visible, (len(glyphs.handles), 1))
+    for layer in layers[1:]:
+        if texts := layer.of_type(pdfium.FPDF_PAGEOBJ_TEXT):
+            windows[np.isin(glyphs.handles, texts)] = layer.visible
+    left, top, right, bottom = (windows[glyphs.owners] if len(layers) > 1 else windows[0]).T
+    boxes = glyphs.boxes
+    seen = (boxes[:, 2] >= left) & (boxes[:, 0] <= right) & (boxes[:, 3] >= top) & (boxes[:, 1] <= bottom)
+    return glyphs if seen.all() else glyphs.take(seen)
+
+
+def _translate_symbols(glyphs: Glyphs) -> None:
+    style_ids = glyphs.style_ids[glyphs.owners]
+    dingbats = np.array([bool(is_dingbat_font(font.name)) for font in glyphs.fonts])
+    for row in np.flatnonzero((glyphs.codes >> 8 == 0xF0) | dingbats[style_ids]).tolist():
+        if symbol := symbol_for(int(glyphs.codes[row]), glyphs.fonts[style_ids[row]].name):
+            glyphs.codes[row], glyphs.unmapped[row] = ord(symbol), False
+
+
+def _judge_unmapped(glyphs: Glyphs) -> None:
+    """A font with no Unicode map may still use ASCII codes, as TeX's bitmap fonts do. Other codes are unreadable."""
+    codes = glyphs.codes
+    if glyphs.unmapped.any():
+        style_ids = glyphs.style_ids[glyphs.owners]
+        for font in {glyphs.fonts[style_id] for style_id in set(style_ids[glyphs.unmapped].tolist())}:
+            rows = glyphs.unmapped & np.array([other == font for other in glyphs.fonts])[style_ids]
+            if _reads_as_ascii("".join(map(chr, codes[rows][:2000].tolist()))):
+                for code, character in _TEX_CODES.items():
+                    codes[rows & (codes == code)] = ord(character)
+            else:
+                codes[rows] = ord(UNREADABLE)
+    codes[(codes < 0x20) | ((codes >= 0x7F) & (codes < 0xA0))] = ord(UNREADABLE)
+
+
+def _reads_as_ascii(text: str) -> bool:
+    small = re.findall("[a-z]", text)
+    vowels = sum(letter in "aeiou" for letter in small)
+    if len(small) >= max(8, 0.4 * len(text)):
+        return 0.27 < vowels / len(small) < 0.55
+    return re.fullmatch(r"[\d.,%()+\-]{4,}", text) is not None
+
+
+def _embolden_hidden_overprints(glyphs: Glyphs, layers: list[Layer]) -> None:
+    """pdfium hides a text object that repeats the one before it, but the repeat is what makes the text bold."""
+    shown = set(glyphs.handles.tolist())
+    for layer in layers:
+        texts = layer.of_type(pdfium.FPDF_PAGEOBJ_TEXT)
+        pairs = [
+            (texts[i - 1], texts[i]) for i in range(1, len(texts)) if texts[i] not in shown and texts[i - 1] in shown
+        ]
+        if pairs:
+            originals, repeats = map(list, zip(*pairs, strict=True))
+            boxes = layer.boxes(originals)
+            shift = np.abs(boxes - layer.boxes(repeats)).max(axis=1)
+            overprinted = (shift > 0.01) & (shift < _OVERPRINT_SHIFT * (boxes[:, 3] - boxes[:, 1]))
+            if overprinted.any():
+                glyphs.embolden(np.flatnonzero(np.isin(glyphs.handles, np.array(originals)[overprinted])))
+
+
+def _drop_overprints(glyphs: Glyphs) -> Glyphs:
+    """The same character, drawn again in nearly the same place by another object, is one bold character."""
+    x, y = glyphs.boxes[:, 0], glyphs.origins[glyphs.owners, 1]
+    levels = np.unique(glyphs.origins[:, 1])
+    lines = np.cumsum(np.diff(levels, prepend=levels[0]) > 1)[np.searchsorted(levels, glyphs.origins[:, 1])]
+    order = np.argsort((lines[glyphs.owners] * 0x110000 + glyphs.codes) * 16384.0 + x)
+    one, other = order[:-1], order[1:]
+    close = np.flatnonzero(np.abs(np.diff(x[order])) < 1.5)
+    one, other = one[close], other[close]
+    reach = np.minimum(_OVERPRINT_SHIFT * glyphs.sizes[glyphs.owners[one]], 0.4 * (glyphs.boxes[one, 2] - x[one]))
+    twins = (glyphs.codes[one] == glyphs.codes[other]) & (glyphs.owners[one] != glyphs.owners[other])
+    twins &= (np.abs(x[one] - x[other]) < reach) & (np.abs(y[one] - y[other]) < 1.5)
+    twins &= np.abs(glyphs.boxes[one, 1] - glyphs.boxes[other, 1]) < 1.5
+    if not twins.any():
+        return glyphs
+    one, other = one[twins], other[twins]
+    shifted = np.abs(glyphs.boxes[one] - glyphs.boxes[other]).max(axis=1) > 0.01
+    glyphs.embolden(np.unique(glyphs.owners[np.minimum(one, other)[shifted]]))
+    chains = np.cumsum(np.concatenate(([True], one[1:] != other[:-1]))) - 1
+    earliest = np.full(chains[-1] + 1, len(x))
+    np.minimum.at(earliest, chains, np.minimum(one, other))
+    keep = np.ones(len(x), bool)
+    keep[one] = keep[other] = False
+    keep[earliest] = True
+    return glyphs.take(keep)
+
+
+def _compose_accents(glyphs: Glyphs) -> Glyphs:
+    """TeX and older typesetters draw an accent as a glyph of its own, over its letter."""
+    codes, boxes = glyphs.codes, glyphs.boxes
+    keep = np.ones(len(codes), bool)
+    for row in np.flatnonzero(_IS_ACCENT[np.minimum(codes, 0x2FF)]).tolist():
+        center = (boxes[row, 0] + boxes[row, 2]) / 2
+        for base in (row + 1, row - 1):
+            if 0 <= base < len(codes) and boxes[base, 0] < center < boxes[base, 2] and row != base:
+                letter = chr(codes[base]).replace("ı", "i")
+                composed = unicodedata.normalize("NFC", letter + _ACCENTS[int(codes[row])])
+                if len(composed) == 1 and abs(boxes[base, 3] - boxes[row, 3]) < boxes[base, 3] - boxes[base, 1]:
+                    codes[base], keep[row] = ord(composed), False
+                    if base > row:
+                        glyphs.spaces[base] = glyphs.spaces[row]
+                    break
+    return glyphs if keep.all() else glyphs.take(keep)
+
+
+def _is_rtl(codes: Ints) -> Flags:
+    return (
+        ((codes >= 0x590) & (codes < 0x900))
+        | ((codes >= 0xFB1D) & (codes < 0xFE00))
+        | ((codes >= 0xFE70) & (codes < 0xFEFD))
+    )
+
+
+def _to_visual_order(glyphs: Glyphs) -> Glyphs:
+    """Put each line that has right-to-left text in left-to-right order; pdfium's own reordering is only partial."""
+    rtl = _is_rtl(glyphs.codes)
+    if not rtl.any():
+        return glyphs
+    sizes, baselines = glyphs.sizes[glyphs.owners], glyphs.origins[glyphs.owners, 1]
+    lines = np.cumsum(np.abs(np.diff(baselines, prepend=baselines[0])) > 0.6 * sizes)
+    affected = np.isin(lines, lines[rtl]) & (glyphs.turns[glyphs.owners] == 0)
+    centers = (glyphs.boxes[:, 0] + glyphs.boxes[:, 2]) / 2
+    glyphs = glyphs.take(np.lexsort((np.where(affected, centers, 0), lines)))
+    codes, boxes = glyphs.codes, glyphs.boxes
+    gaps = boxes[:, 0] - np.roll(np.maximum(boxes[:, 2], np.roll(boxes[:, 2], 1) * (lines == np.roll(lines, 1))), 1)
+    glyphs.spaces[affected] = np.where(gaps > 0.12 * sizes, REAL_SPACE, NO_SPACE)[affected]
+    # Seen from the left, the lam-alef ligature begins with its alef.
+    for row in np.flatnonzero((codes[:-1] == _LAM) & np.isin(codes[1:], _ALEFS) & (boxes[:-1, 0] == boxes[1:, 0])):
+        codes[row], codes[row + 1] = codes[row + 1], _LAM
+    return glyphs

@@ -1,0 +1,49 @@
+"""The meaning of codes in symbol fonts, which seldom carry a useful Unicode map."""
+
+import re
+
+_GREEK = dict(
+    zip(
+        b"ABCDEFGHIKLMNOPQRSTUWXYZabcdefghijklmnopqrstuwxyz",
+        "ΑΒΧΔΕΦΓΗΙΚΛΜΝΟΠΘΡΣΤΥΩΞΨΖαβχδεφγηιϕκλμνοπθρστυωξψζ",
+        strict=True,
+    )
+)
+_SYMBOL = {
+    **{code: chr(code) for code in b" !#%&()+,./0123456789:;<=>?[]_{|}"},
+    **_GREEK,
+    **dict(
+        zip(
+            b"*-\xa2\xa3\xa5\xa8\xab\xac\xad\xae\xaf\xb0\xb1\xb3\xb4\xb6\xb7\xb8\xb9\xba\xbb",
+            "∗−′≤∞♦↔←↑→↓°±≥×∂•÷≠≡≈",
+            strict=True,
+        )
+    ),
+    **dict(zip(b"\xc7\xc8\xce\xd1\xd2\xd3\xd4\xd5\xd6\xd7\xde\xe2\xe3\xe4\xe5\xf2", "∩∪∈∇®©™∏√⋅⇒®©™∑∫", strict=True)),
+}
+_WINGDINGS = {
+    **dict.fromkeys(b"opqr\xa8", "☐"),
+    **dict.fromkeys(b"x\xfd\xfe", "☑"),
+    **dict(zip(b" lmnuv\xa1\xa7\xab\xd8\xe0\xe8\xfb\xfc", " ●○■◆❖○▪★➢→➔✗✓", strict=True)),
+    **dict(zip(range(0x81, 0x8B), "①②③④⑤⑥⑦⑧⑨⑩", strict=True)),
+}
+_WINGDINGS_2 = {
+    **dict.fromkeys(b"\x2a\x30\x35\xa3", "☐"),
+    **dict.fromkeys(b"QRST", "☑"),
+    **dict(zip(b" OP", " ✗✓", strict=True)),
+}
+_PRIVATE_PAGE = range(0xF020, 0xF100)
+is_dingbat_font = re.compile("wingdings|webdings", re.IGNORECASE).search
+
+
+def symbol_for(code: int, font_name: str) -> str | None:
+    """The character that a code stands for, or None if it already means what it says."""
+    private = code in _PRIVATE_PAGE
+    if is_dingbat_font(font_name) and (private or code < 0x100):
+        table = _WINGDINGS_2 if re.search(r"dings[ -]?2", font_name) else _WINGDINGS
+        return table.get(code & 0xFF, "•")
+    if not private:
+        return None
+    if "symbol" in font_name.lower() or "extra" in font_name.lower():
+        return _SYMBOL.get(code & 0xFF)
+    return "•" if code == 0xF0B7 else _WINGDINGS.get(code & 0xFF) if code > 0xF0A0 else None

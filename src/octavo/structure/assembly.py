@@ -1,0 +1,61 @@
+"""The second pass: two surveys of the stored pages, then each page is finished in turn."""
+
+from collections.abc import Callable, Iterable
+
+from octavo.draft import Bookmark, DraftPage, DraftTable, Place
+from octavo.model import Finding, Page
+from octavo.structure.body import BodySurvey
+from octavo.structure.furniture import FurnitureSurvey
+from octavo.structure.headings.tree import HeadingSurvey
+from octavo.structure.hyphens import Hyphens
+from octavo.structure.paragraph_joins import ParagraphJoiner
+from octavo.structure.publish import publish
+from octavo.structure.table_joins import TableSurvey
+from octavo.structure.table_parts import apply_part
+
+
+class Assembly:
+    """`pages` gives fresh copies of the same pages, in order, each time it is called."""
+
+    def __init__(self, pages: Callable[[], Iterable[DraftPage]], bookmarks: list[Bookmark]) -> None:
+        body_survey, furniture, self._hyphens = BodySurvey(), FurnitureSurvey(), Hyphens()
+        for page in pages():
+            body_survey.add(page)
+            furniture.add(page)
+            self._hyphens.add(page)
+        body = body_survey.result()
+        self._furniture = furniture.result(body)
+
+        headings, tables = HeadingSurvey(), TableSurvey()
+        for page in pages():
+            self._furniture.apply(page)
+            tables.add(page)
+            headings.add(page)
+        self.tree = headings.result(body, bookmarks)
+        self._tables = tables.result()
+
+        self._paragraphs = ParagraphJoiner(body, self._hyphens)
+        self._last_table: tuple[Place, DraftTable | None] | None = None
+
+    @property
+    def doubtful_joins(self) -> list[Finding]:
+        """Complete once every page is finished."""
+        return sorted(self._tables.doubts + self._paragraphs.doubts, key=lambda finding: finding.page)
+
+    def finish(self, page: DraftPage) -> Page:
+        """Call this for each page in order."""
+        self._furniture.apply(page)
+        self._hyphens.settle(page)
+        last_part = None
+        for part in self._tables.parts.get(page.number, ()):
+            place, table = self._last_table or (None, None)
+            apply_part(part, page, table, self._hyphens)
+            last_part = page.blocks[part.index]
+            if part.continues and place:
+                last_part.continues = place
+        self.tree.apply(page)
+        if last_part:
+            index = next(index for index, block in enumerate(page.blocks) if block is last_part)
+            self._last_table = ((page.number, index), last_part.table)
+        self._paragraphs.join(page)
+        return publish(page)

@@ -1,0 +1,149 @@
+"""The blocks that might be headings, reduced to what the choice among them needs."""
+
+import re
+import unicodedata
+from itertools import takewhile
+
+from msgspec import Struct
+
+from octavo.draft import DraftBlock, DraftPage, Setting
+from octavo.model import FURNITURE
+from octavo.numbering import CHECKBOXES, Label, Reading, read_label
+from octavo.prose import OPEN_HYPHEN, ends_sentence, has_cjk, reading_length
+
+LONGEST_TITLE = 330
+_LONGEST_LEAD = 130
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_RUN_IN_TITLE = re.compile(r" ?[A-Z\[][^.:]{2,110}[.:](?= [A-Z(“\"]|$)")
+_SMALL_WORDS = frozenset("a an and as at by etc for from in into of on or the to upon under vs with without".split())
+
+
+class Look(Struct, frozen=True, gc=False, cache_hash=True):
+    """The style of a heading. A reader with no font data gives every block the same look."""
+
+    size: float = 0
+    bold: bool = False
+    italic: bool = False
+    capitals: bool = False
+    font: str = ""
+    color: int = 0
+
+
+class Candidate(Struct, eq=False):
+    page: int
+    index: int
+    position: int  # among all the document's content blocks
+    text: str
+    look: Look
+    label: Label | None
+    lines: int = 1
+    centered: bool = False
+    indent: float = 0
+    space_above: float = 9
+    space_below: float = 9
+    opens_page: bool = False
+    ends_page: bool = False
+    before: str = ""  # the kind of the next block
+    cut: int = 0  # for a heading that runs into its paragraph: where its text ends
+    is_prose: bool = False  # a long numbered paragraph, kept only to follow its sequence
+    hint: int | None = None
+
+    # What the later steps find out.
+    evidence: list[str] = []
+    reading: Reading | None = None
+    previous: "Candidate | None" = None
+    next: "Candidate | None" = None
+    listed: int | None = None  # its level in the bookmarks
+    entry_indent: float | None = None  # its indent in the printed contents
+    tail: "list[Candidate]" = []  # blocks that it wraps into
+    level: int = 0
+
+    @property
+    def title(self) -> str:
+        """The text without its label."""
+        return self.text[len(self.label.text) :].strip(" .:：、–—-") if self.label else self.text
+
+
+def title_key(text: str) -> str:
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+def is_title_case(text: str) -> bool:
+    words = [word for word in re.findall(r"[A-Za-z][\w’']*", text) if word not in _SMALL_WORDS]
+    return bool(words) and sum(word[0].isupper() for word in words) >= 0.8 * len(words)
+
+
+class CandidateSurvey:
+    def __init__(self) -> None:
+        self.candidates: list[Candidate] = []
+        self._position = 0
+        self._looks: dict[Look, Look] = {}
+
+    def add(self, page: DraftPage) -> None:
+        content = [
+            (index, block)
+            for index, block in enumerate(page.blocks)
+            if block.kind not in FURNITURE and block.kind != "footnote"
+        ]
+        for number, (index, block) in enumerate(content):
+            self._position += 1
+            if self.candidates and self.candidates[-1].position == self._position - 1:
+                self.candidates[-1].before = block.kind
+            if block.kind in ("paragraph", "list_item", "heading", "title") and (
+                candidate := self._read(block, page.number, index)
+            ):
+                candidate.opens_page, candidate.ends_page = number == 0, number == len(content) - 1
+                self.candidates.append(candidate)
+
+    def _read(self, block: DraftBlock, page: int, index: int) -> Candidate | None:
+        setting = block.setting or Setting(0)
+        spans = block.spans[:-1] if len(block.spans) > 1 and block.spans[-1].script == "super" else block.spans
+        text = "".join([span.text for span in spans]).replace(OPEN_HYPHEN, "")
+        if not text or text[0] in CHECKBOXES:
+            return None
+        label = read_label(text)
+        if label and label.form == "bullet":
+            if not (setting.bold and setting.size) or label.text in "•-–*":
+                return None
+            label = None
+        hint = block.level_hint or (block.level or 1 if block.kind in ("heading", "title") else None)
+        bold, italic = setting.bold, setting.italic
+        short = setting.lines <= 4 and reading_length(text) <= LONGEST_TITLE
+        cut = (
+            0
+            if bold or (short and not ends_sentence(text) and not (spans[0].bold and label is None))
+            else _lead_length(block, text, label)
+        )
+        if cut:
+            text, bold, italic = text[:cut].rstrip(), spans[0].bold, spans[0].italic
+        elif (
+            not label and not hint and not (short and (bold or italic or setting.lines <= 2 or not ends_sentence(text)))
+        ):
+            return None
+        capitals = text.isupper() and not has_cjk(text) and sum(map(str.isalpha, text)) > 3
+        look = Look(round(setting.size * 2) / 2, bold, italic, capitals, setting.font, setting.color)
+        return Candidate(
+            *(
+                page,
+                index,
+                self._position,
+                text if short or cut else text[:40],
+                self._looks.setdefault(look, look),
+                label,
+            ),
+            *(1 if cut else setting.lines, setting.centered, setting.indent, setting.space_above, setting.space_below),
+            cut=cut,
+            is_prose=not short and not cut,
+            hint=hint,
+        )
+
+
+def _lead_length(block: DraftBlock, text: str, label: Label | None) -> int:
+    """The length of a title that begins a paragraph: in bold, or between a section's number and a full stop."""
+    if block.spans[0].bold:
+        lead = "".join(span.text for span in takewhile(lambda span: span.bold or not span.text.strip(), block.spans))
+        if len(label.text if label else "") + 1 < len(lead.rstrip()) <= _LONGEST_LEAD and len(lead) < len(text):
+            return len(lead) + (text[len(lead)] in ".:")
+    if label and label.form in ("division", "path") and (title := _RUN_IN_TITLE.match(text, len(label.text))):
+        return title.end() if is_title_case(title[0]) and title.end() < len(text) else 0
+    return 0

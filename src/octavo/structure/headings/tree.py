@@ -1,0 +1,121 @@
+"""From candidates to the finished tree, and from the tree back to the pages."""
+
+from collections import defaultdict
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from octavo.draft import Bookmark, DraftBlock, DraftPage
+from octavo.model import Box, Finding
+from octavo.prose import has_cjk, slice_spans
+from octavo.structure.body import Body
+from octavo.structure.headings.candidates import Candidate, CandidateSurvey
+from octavo.structure.headings.choice import choose_headings, join_wrapped
+from octavo.structure.headings.levels import assign_levels
+from octavo.structure.headings.listings import Entry, match_bookmarks, match_contents, read_entries, weigh_hints
+from octavo.structure.headings.sequences import link_sequences, steps_between
+
+_DEEPEST_MARKUP = 6
+
+
+class Tree(Struct):
+    by_page: dict[int, list[Candidate]]
+    title: Candidate | None
+    entries: list[Entry]
+    numbering_gaps: list[Finding]
+    missing_headings: list[Finding]
+
+    def apply(self, page: DraftPage) -> None:
+        """A heading that ran into its paragraph becomes a block of its own, so later indexes move."""
+        for block in page.blocks:
+            if block.kind in ("heading", "title"):
+                block.kind, block.level = "paragraph", None
+        for heading in reversed(self.by_page.get(page.number, ())):
+            if heading.cut:
+                _split_off(page, heading.index, heading.cut)
+            for part in (heading, *heading.tail):
+                block = page.blocks[part.index]
+                block.kind = "title" if heading is self.title else "heading"
+                block.level, block.marker, block.evidence = heading.level, None, list(dict.fromkeys(heading.evidence))
+                if part is not heading:
+                    before = page.blocks[part.index - 1].text
+                    wraps_cjk = has_cjk(before[-1]) and not (heading.label and before == heading.label.text)
+                    block.continues, block.joiner = (page.number, part.index - 1), "direct" if wraps_cjk else "space"
+
+
+def _split_off(page: DraftPage, index: int, cut: int) -> None:
+    block = page.blocks[index]
+    left, top, right, bottom = block.box
+    line_bottom = min(top + block.setting.size, bottom) if block.setting else bottom
+    lead = DraftBlock("heading", Box(left, top, right, line_bottom), slice_spans(block.spans, 0, cut), block.setting)
+    page.blocks[index : index + 1] = [
+        lead,
+        replace(block, kind="paragraph", spans=slice_spans(block.spans, cut), marker=None, level=None),
+    ]
+    for other in page.blocks:
+        if other.caption_of is not None and other.caption_of > index:
+            other.caption_of += 1
+        if other.continues and other.continues[0] == page.number and other.continues[1] >= index:
+            other.continues = (page.number, other.continues[1] + 1)
+
+
+class HeadingSurvey:
+    def __init__(self) -> None:
+        self._candidates = CandidateSurvey()
+        self._entries: list[Entry] = []
+        self._labels: dict[int, str] = {}
+
+    def add(self, page: DraftPage) -> None:
+        self._candidates.add(page)
+        self._entries += read_entries(page)
+        self._labels[page.number] = page.label or str(page.number)
+
+    def result(self, body: Body, bookmarks: list[Bookmark]) -> Tree:
+        candidates = join_wrapped(self._candidates.candidates, body)
+        link_sequences(candidates)
+        weigh_hints(candidates)
+        match_bookmarks(bookmarks, candidates, set(self._labels))
+        match_contents(self._entries, candidates, self._labels)
+        headings = choose_headings(candidates, body)
+        link_sequences(headings)
+
+        title = _title(headings)
+        sections = [heading for heading in headings if heading is not title]
+        assign_levels(sections)
+        if title:
+            title.level = 1
+            if max((heading.level for heading in sections), default=0) < _DEEPEST_MARKUP and title is headings[0]:
+                for heading in sections:
+                    heading.level += 1
+        by_page = defaultdict(list)
+        for heading in headings:
+            by_page[heading.page].append(heading)
+        return Tree(by_page, title, self._entries, _numbering_gaps(headings), self._missing())
+
+    def _missing(self) -> list[Finding]:
+        """An entry for a page that was not read is not missing."""
+        pages = {label: page for page, label in self._labels.items()}
+        return [
+            Finding(pages[entry.label], f"the contents list “{entry.title}”, but no such heading was found")
+            for entry in self._entries
+            if entry.heading is None and entry.label in pages
+        ]
+
+
+def _title(headings: list[Candidate]) -> Candidate | None:
+    """The largest type on the first page, if no section is set like it."""
+    first = max((h for h in headings if h.page == 1), key=lambda heading: heading.look.size, default=None)
+    if first is None or first.label or {"bookmark", "contents"} & set(first.evidence) or "size" not in first.evidence:
+        return None
+    return first if all(other is first or other.look.size != first.look.size for other in headings) else None
+
+
+def _numbering_gaps(headings: list[Candidate]) -> list[Finding]:
+    return [
+        Finding(heading.page, f"“{heading.text[:60]}” follows “{before.text[:60]}”")
+        for heading in headings
+        if (before := heading.previous)
+        and before.reading
+        and heading.reading
+        and steps_between(before.reading, heading.reading) > 1
+    ]

@@ -1,0 +1,1 @@
+"""The process pool that reads pages, and the store that keeps them."""

@@ -1,0 +1,62 @@
+"""A worker process. It serves requests from standard input, and exits when that closes, even in mid-page."""
+
+import gc
+import os
+import queue
+import signal
+import sys
+import threading
+import time
+
+import msgspec
+
+from octavo import limits
+from octavo.workers.desk import Desk
+from octavo.workers.messages import OUT_OF_MEMORY_STATUS, Ready, Request, receive, send
+
+_IDLE_SECONDS = 0.5  # then the file is closed, so that its owner can move or delete it
+
+
+def serve(desk: Desk) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the caller to act on
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # so that a library's stray print cannot corrupt a reply
+    requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_watch_memory, daemon=True).start()
+    gc.freeze()
+    gc.set_threshold(20_000)
+    send(replies, Ready())
+    while True:
+        try:
+            request = requests.get(timeout=_IDLE_SECONDS)
+        except queue.Empty:
+            desk.close()
+            request = requests.get()
+        for reply in desk.answer(request):
+            send(replies, reply)
+
+
+def _listen(requests: queue.SimpleQueue[Request]) -> None:
+    decoder = msgspec.msgpack.Decoder(Request)
+    while (data := receive(sys.stdin.buffer)) is not None:
+        requests.put(decoder.decode(data))
+    os._exit(0)
+
+
+def _watch_memory() -> None:
+    """A small file can unfold into gigabytes; give up on that page before the machine suffers."""
+    if sys.platform != "win32":
+        import resource
+
+        def peak() -> int:
+            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+        inherited = peak()  # Linux starts a child's count at its parent's size
+        while peak() - inherited < limits.MAX_WORKER_BYTES:
+            time.sleep(0.25)
+        os._exit(OUT_OF_MEMORY_STATUS)
+
+
+if __name__ == "__main__":
+    serve(Desk())

@@ -1,0 +1,126 @@
+"""One run's use of the workers: its queue of windows, what happens when a worker dies, and cancelling."""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import closing
+from typing import Self, TypeVar
+
+from octavo.draft import FileFacts
+from octavo.errors import InputError, error_from_code
+from octavo.options import Options
+from octavo.workers.failures import failed_page
+from octavo.workers.messages import (
+    FileRef,
+    Inspect,
+    Inspected,
+    PageRead,
+    Pixels,
+    ReadPages,
+    Refused,
+    Render,
+    Reply,
+    Request,
+)
+from octavo.workers.pool import POOL
+from octavo.workers.process import Worker, WorkerLostError
+
+R = TypeVar("R", Inspected, PageRead, Pixels)
+
+_IN_PROCESS = threading.Lock()  # pdfium is not safe for threads
+
+
+class Crew:
+    def __init__(self, options: Options) -> None:
+        self.size = options.worker_count
+        self._timeout = options.page_timeout
+        self._queue = ThreadPoolExecutor(max(self.size, 1), thread_name_prefix="octavo")
+        self._working: set[Worker] = set()
+        self._cancelled = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.cancel()
+
+    def cancel(self) -> None:
+        """Drop the queued work, stop the work in hand, and wait until no callback can run."""
+        self._cancelled = True
+        for worker in list(self._working):
+            worker.kill()
+        self._queue.shutdown(cancel_futures=True)
+
+    def inspect(self, file: FileRef) -> FileFacts:
+        return self._queue.submit(self._ask_once, Inspect(file), Inspected).result().facts
+
+    def render(self, file: FileRef, page: int, dpi: float) -> Pixels:
+        return self._ask_once(Render(file, page, dpi), Pixels)
+
+    def read(self, request: ReadPages, keep: Callable[[PageRead], None]) -> Future[None]:
+        """Queue a window. `keep` is called, on another thread, exactly once for each of its pages."""
+        return self._queue.submit(self._read, request, keep)
+
+    def _read(self, request: ReadPages, keep: Callable[[PageRead], None]) -> None:
+        remaining, suspect = list(request.pages), None
+        while remaining:
+            try:
+                for page in self._ask(ReadPages(request.file, remaining, request.dpi), PageRead, len(remaining)):
+                    keep(page)
+                    remaining = remaining[1:]
+            except WorkerLostError as lost:
+                # A worker can die through no fault of the page in hand, so a crash must happen twice.
+                if lost.reason != "crashed" or suspect == remaining[0]:
+                    keep(failed_page(remaining.pop(0), lost.reason, str(lost)))
+                else:
+                    suspect = remaining[0]
+
+    def _ask_once(self, request: Request, kind: type[R], *, retry: bool = True) -> R:
+        try:
+            (reply,) = self._ask(request, kind, 1)
+        except WorkerLostError as lost:
+            if retry and lost.reason == "crashed":
+                return self._ask_once(request, kind, retry=False)
+            raise InputError(f"the file could not be opened: {lost}") from None
+        return reply
+
+    def _ask(self, request: Request, kind: type[R], count: int) -> Iterator[R]:
+        for reply in self._from_worker(request, count) if self.size else self._from_this_process(request):
+            if isinstance(reply, Refused):
+                raise error_from_code(reply.code, reply.message)
+            if isinstance(reply, kind):
+                yield reply
+
+    def _from_worker(self, request: Request, count: int) -> Iterator[Reply]:
+        self._check_cancelled()
+        with POOL.lease(self.size) as worker:
+            self._working.add(worker)
+            try:
+                self._check_cancelled()
+                worker.send(request)
+                for _ in range(count - 1):
+                    if isinstance(reply := worker.receive(self._timeout), Refused):
+                        break
+                    yield reply
+                else:
+                    reply = worker.receive(self._timeout)
+            except WorkerLostError:
+                self._check_cancelled()
+                raise
+            finally:
+                self._working.discard(worker)
+        yield reply
+
+    def _from_this_process(self, request: Request) -> Iterator[Reply]:
+        from octavo.workers.desk import Desk
+
+        with _IN_PROCESS, closing(Desk()) as desk:
+            replies = []
+            for reply in desk.answer(request):
+                self._check_cancelled()
+                replies.append(reply)
+        return iter(replies)
+
+    def _check_cancelled(self) -> None:
+        if self._cancelled:
+            raise CancelledError

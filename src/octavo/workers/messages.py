@@ -1,0 +1,82 @@
+"""What passes between a caller and a worker: MessagePack, each message behind its length."""
+
+import struct
+from typing import IO
+
+import msgspec
+from msgspec import Struct
+
+from octavo.draft import FileFacts
+
+OUT_OF_MEMORY_STATUS = 86
+_LENGTH = struct.Struct("<Q")
+
+
+class FileRef(Struct, frozen=True):
+    path: bytes  # file names need not be valid Unicode
+    sha256: str
+    password: str | None
+
+
+class Inspect(Struct, tag=True):
+    file: FileRef
+
+
+class ReadPages(Struct, tag=True):
+    """Answered by one `PageRead` for each page, in order."""
+
+    file: FileRef
+    pages: list[int]
+    dpi: float | None
+
+
+class Render(Struct, tag=True):
+    file: FileRef
+    page: int
+    dpi: float
+
+
+class Ready(Struct, tag=True):
+    pass
+
+
+class Inspected(Struct, tag=True):
+    facts: FileFacts
+
+
+class PageRead(Struct, tag=True):
+    number: int
+    draft: bytes  # stays encoded on its way to the store
+    failed: bool
+    pictures: dict[str, bytes] = {}
+
+
+class Pixels(Struct, tag=True):
+    width: int
+    height: int
+    rgb: bytes
+
+
+class Refused(Struct, tag=True):
+    code: str
+    message: str
+
+
+Request = Inspect | ReadPages | Render
+Reply = Ready | Inspected | PageRead | Pixels | Refused
+
+
+def send(pipe: IO[bytes], message: Request | Reply) -> None:
+    data = msgspec.msgpack.encode(message)
+    pipe.write(_LENGTH.pack(len(data)) + data)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> bytes | None:
+    """None once the other end has gone."""
+    head = pipe.read(_LENGTH.size)
+    if len(head) < _LENGTH.size:
+        return None
+    (length,) = _LENGTH.unpack(head)
+    data = pipe.read(length)
+    return data if len(data) == length else None

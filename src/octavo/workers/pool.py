@@ -1,0 +1,61 @@
+"""The process's one pool of workers: started when first needed, and shared by every thread."""
+
+import atexit
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from octavo.options import usable_cores
+from octavo.workers.process import Worker
+
+
+class Pool:
+    def __init__(self) -> None:
+        self._reset()
+
+    def _reset(self) -> None:
+        self._idle: list[Worker] = []
+        self._busy = 0
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def lease(self, wanted: int) -> Iterator[Worker]:
+        """Callers together get as many workers as there are cores, or as one of them asks for."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._busy < max(wanted, usable_cores()))
+            worker = self._take()
+            self._busy += 1
+        try:
+            yield worker
+        except BaseException:
+            worker.close()  # it may still have replies to send
+            raise
+        finally:
+            with self._changed:
+                self._busy -= 1
+                self._idle.append(worker)
+                self._changed.notify_all()
+
+    def start_one(self) -> None:
+        with self._changed:
+            self._idle.append(self._take())
+
+    def _take(self) -> Worker:
+        while self._idle:
+            worker = self._idle.pop()
+            if worker.alive:
+                return worker
+            worker.close()
+        return Worker()
+
+    def close(self) -> None:
+        with self._changed:
+            while self._idle:
+                self._idle.pop().close()
+
+
+POOL = Pool()
+atexit.register(POOL.close)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=POOL._reset)  # the workers belong to the parent

@@ -1,0 +1,99 @@
+"""One worker process, seen from its caller."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from typing import IO, cast
+
+import msgspec
+
+from octavo import limits
+from octavo.errors import OctavoError
+from octavo.model import FailureReason
+from octavo.workers.messages import OUT_OF_MEMORY_STATUS, Reply, Request, receive, send
+
+COMMAND = [sys.executable, "-P", "-m", "octavo.workers"]
+
+_START_SECONDS = 120
+_decode = msgspec.msgpack.Decoder(Reply).decode
+
+
+class WorkerLostError(Exception):
+    def __init__(self, reason: FailureReason, message: str) -> None:
+        super().__init__(message)
+        self.reason: FailureReason = reason
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        # The caller's import path, less the working folder: documents may lie there, and must not be imported.
+        path = os.pathsep.join(entry for entry in sys.path if entry and entry != os.getcwd())  # noqa: PTH109
+        environment = {**os.environ, "PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}
+        try:
+            self._process = subprocess.Popen(
+                COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log, env=environment
+            )
+        except OSError as error:
+            raise OctavoError(f"a worker process could not be started ({error}); workers=0 needs none") from None
+        self._requests, self._replies = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
+        self._ready = self._timed_out = False
+        self._deadline: float | None = None
+        self._stopped = threading.Event()
+        threading.Thread(target=self._watch_deadline, name="octavo-watchdog", daemon=True).start()
+
+    @property
+    def alive(self) -> bool:
+        return not self._stopped.is_set() and self._process.poll() is None
+
+    def send(self, request: Request) -> None:
+        if not self._ready:
+            try:
+                self.receive(_START_SECONDS)
+            except WorkerLostError as lost:
+                if self._process.returncode < 0:
+                    raise
+                self._log.seek(0)
+                cause = self._log.read().decode(errors="replace").strip().rpartition("\n")[2] or lost
+                raise OctavoError(f"a worker process could not be started: {cause}") from None
+            self._ready = True
+        with contextlib.suppress(OSError):  # `receive` reports the death
+            send(self._requests, request)
+
+    def receive(self, seconds: float) -> Reply:
+        self._deadline = time.monotonic() + seconds
+        data = receive(self._replies)
+        self._deadline = None
+        if data is not None:
+            return cast(Reply, _decode(data))
+        status = self._process.wait()
+        if self._timed_out:
+            raise WorkerLostError("timeout", f"it took longer than the limit of {seconds:g} s")
+        if status == OUT_OF_MEMORY_STATUS:
+            raise WorkerLostError("limit", f"it needed more than {limits.MAX_WORKER_BYTES / 1024**3:g} GiB of memory")
+        cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+        raise WorkerLostError("crashed", f"the PDF engine crashed on it ({cause})")
+
+    def kill(self) -> None:
+        """Safe to call from any thread."""
+        self._stopped.set()
+        self._process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        self._process.wait()
+        for file in (self._requests, self._replies, self._log):
+            with contextlib.suppress(OSError):
+                file.close()
+
+    def _watch_deadline(self) -> None:
+        while not self._stopped.wait(0.2):
+            deadline = self._deadline
+            if deadline is not None and time.monotonic() > deadline:
+                self._timed_out = True
+                self.kill()

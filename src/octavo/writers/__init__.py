@@ -1,0 +1,1 @@
+"""Finished pages in, text or files out. Each writer streams."""

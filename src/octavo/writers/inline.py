@@ -1,0 +1,117 @@
+"""Styled text as Markdown or HTML, such that a document's own characters never become markup."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from html import escape
+from itertools import groupby
+from operator import attrgetter
+from urllib.parse import quote
+
+from octavo.model import Span
+
+_SAFE_LINK = re.compile(r"(?:https?|ftp)://|mailto:|tel:", re.IGNORECASE)
+_ANY_MARKUP = re.compile(r"[\\`*_<&\[\]~$]")
+_MARKUP = re.compile(r"[`*]|\\(?![^\W_])|(?<![^\W_])_|_(?![^\W_])|<(?![\s=])|&(?=#?\w+;|$)|\](?=[(:]|$)")
+_BLOCK_START = re.compile(r"#{1,6}(?=\s|$)|>|[-+](?=\s|$)|[-=|:\s]+$|~~~")
+_LIST_NUMBER = re.compile(r"\d{1,9}(?=[.)](?:\s|$))")
+_SCRIPT_TAGS = {"super": "sup", "sub": "sub"}
+
+
+def safe_link(link: str | None) -> str | None:
+    """Only addresses that a browser would follow without running anything."""
+    return quote(link, safe="%/:?#@!&=+,;~") if link and _SAFE_LINK.match(link) else None
+
+
+def spans_to_html(spans: Iterable[Span]) -> str:
+    parts = []
+    for span in spans:
+        text = escape(span.text, quote=False).replace("\n", "<br>")
+        tags = ("code" * span.code, _SCRIPT_TAGS.get(span.script or ""), "em" * span.italic, "strong" * span.bold)
+        for tag in filter(None, tags):
+            text = f"<{tag}>{text}</{tag}>"
+        link = safe_link(span.link)
+        parts.append(f'<a href="{escape(link)}">{text}</a>' if link else text)
+    return "".join(parts)
+
+
+def spans_to_markdown(spans: list[Span]) -> str:
+    if len(spans) == 1:
+        span = spans[0]
+        if not (span.bold or span.italic or span.code or span.script or span.link):
+            return _escaped(span.text, _paired(span.text))
+    paired = _paired("".join([span.text for span in spans if not span.code]))
+    text = ""
+    has_links = any(span.link for span in spans)
+    for target, group in groupby(spans, key=attrgetter("link")):
+        linked, link = list(group), safe_link(target)
+        if link is None:
+            text += _emphasised(linked, paired + "[]" * has_links)
+        elif "".join(span.text for span in linked) == link:
+            text += f"<{link}>"
+        else:
+            text = text[:-1] + "\\!" if text.endswith("!") else text
+            text += f"[{_emphasised(linked, paired + '[]')}]({link.replace('&', '&amp;') if ';' in link else link})"
+    return text
+
+
+def guard_block_start(text: str) -> str:
+    """Keep the start of a line from reading as a heading, a quotation, a list or a rule."""
+    if number := _LIST_NUMBER.match(text):
+        return f"{number[0]}\\{text[number.end() :]}"
+    return "\\" + text if text and _BLOCK_START.match(text) else text
+
+
+def _paired(text: str) -> str:
+    """Signs that are only markup in pairs: maths, and strikethrough."""
+    return "$" * (text.count("$") > 1) + "~" * (text.count("~") > 1)
+
+
+def _escaped(text: str, also: str) -> str:
+    if not _ANY_MARKUP.search(text):
+        return text
+    pattern = re.compile(f"{_MARKUP.pattern}|[{re.escape(also)}]") if also else _MARKUP
+    return pattern.sub(r"\\\g<0>", text)
+
+
+def _emphasised(spans: list[Span], also: str) -> str:
+    groups = [
+        (bold, italic, "".join([_plain(span, also) for span in group]))
+        for (bold, italic), group in groupby(spans, key=attrgetter("bold", "italic"))
+    ]
+    text = ""
+    for index, (bold, italic, content) in enumerate(groups):
+        core = content.strip()
+        if not (bold or italic) or not any(map(str.isalnum, core)):
+            text += content
+            continue
+        text += content[: len(content) - len(content.lstrip())]
+        tail = content[len(content.rstrip()) :]
+        after = tail or (groups[index + 1][2] if index + 1 < len(groups) else "")
+        if _can_delimit(text[-1:], core[0]) and _can_delimit(after[:1], core[-1]):
+            stars = "*" * (2 * bold + italic)
+            text += f"{stars}{core}{stars}{tail}"
+        else:
+            core = f"<em>{core}</em>" if italic else core
+            text += (f"<strong>{core}</strong>" if bold else core) + tail
+    return text
+
+
+def _can_delimit(outside: str, inside: str) -> bool:
+    """CommonMark ignores stars that have punctuation on the inside and a letter on the outside, as CJK text often has."""
+    if not outside or outside.isspace():
+        return True
+    return outside != "*" and (inside.isalnum() or unicodedata.category(outside)[0] == "P")
+
+
+def _plain(span: Span, also: str) -> str:
+    text = span.text
+    if span.code and text.strip():
+        if "`" in text or "\\|" in text or text != text.strip():
+            text = f"<code>{_escaped(text, also)}</code>"
+        else:
+            text = f"`{text}`"
+    else:
+        text = _escaped(text, also)
+    tag = _SCRIPT_TAGS.get(span.script or "")
+    return f"<{tag}>{text}</{tag}>" if tag else text

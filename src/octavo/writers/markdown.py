@@ -1,0 +1,103 @@
+"""CommonMark with GFM tables."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from octavo.model import Block, Failure, Page, Span
+from octavo.numbering import CHECKBOXES, read_label
+from octavo.writers.inline import guard_block_start, spans_to_markdown
+from octavo.writers.passages import Passage, passages
+from octavo.writers.table_markup import ImageLink, fits_gfm, gfm_lines, html_row
+from octavo.writers.tables import joined_rows
+
+DEEPEST_HEADING = 6
+_NATIVE_MARKER = re.compile(r"[1-9][0-9]{0,8}[.)]")
+
+
+def write_markdown(pages: Iterable[Page], image_link: ImageLink, *, keep_headers: bool) -> Iterator[str]:
+    indents: list[int] = []  # of the text of each open list item
+    previous: Block | None = None
+    started = False
+    for passage in passages(pages, keep_headers=keep_headers):
+        if isinstance(passage, Failure):
+            yield "\n" * started + f"<!-- page {passage.page} could not be read: {passage.reason} -->\n"
+            indents, previous, started = [], None, True
+            continue
+        block = passage.block
+        if block.table:
+            yield "\n" * started
+            yield from table_lines(passage, image_link)
+            indents, previous, started = [], None, True
+        elif text := block_to_markdown(block, passage.spans, image_link):
+            depth = (block.level or 0) if block.kind not in ("heading", "title") else 0
+            del indents[max(depth - (block.kind == "list_item"), 0) :]
+            indent = " " * (indents[-1] if indents else 0)
+            if block.kind == "list_item":
+                indents.append(len(indent) + text.index(" ") + 1)
+            if indent:
+                text = "\n".join(indent + line if line else line for line in text.split("\n"))
+            yield ("\n" if started and not _is_tight(previous, block) else "") + text + "\n"
+            previous, started = block, True
+
+
+def _is_tight(previous: Block | None, block: Block) -> bool:
+    """Items follow each other directly, but a numbered list can only interrupt text if it starts from 1."""
+    if previous is None or previous.kind != "list_item" or block.kind != "list_item":
+        return False
+    is_native = _NATIVE_MARKER.fullmatch(block.marker or "")
+    return not is_native or (block.level == previous.level and bool(_NATIVE_MARKER.fullmatch(previous.marker or "")))
+
+
+def table_lines(passage: Passage, image_link: ImageLink) -> Iterator[str]:
+    if fits_gfm(passage):
+        yield from gfm_lines(joined_rows(passage), image_link)
+    else:
+        yield "<table>\n"
+        yield from (html_row(row, image_link) + "\n" for row in joined_rows(passage))
+        yield "</table>\n"
+
+
+def block_to_markdown(block: Block, spans: list[Span], image_link: ImageLink) -> str:
+    """Anything but a table. `spans` is the block's text, with its continuations."""
+    if block.kind in ("title", "heading"):
+        text = spans_to_markdown(heading_spans(spans)).replace("\n", " ")
+        return "#" * min(block.level or 1, DEEPEST_HEADING) + " " + re.sub(r"(?<= )#+$|^#+$", r"\\\g<0>", text)
+    if block.kind == "code":
+        text = "".join(span.text for span in spans)
+        fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+        return f"{fence}\n{text}\n{fence}"
+    if block.kind == "list_item":
+        return _list_item(block.marker or "-", spans)
+    text = spans_to_markdown(spans).strip()
+    text = (
+        "\n".join(guard_block_start(line.strip()) for line in text.split("\n"))
+        if "\n" in text
+        else guard_block_start(text)
+    )
+    if block.kind == "annotation" and text:
+        text = "> " + text.replace("\n", "\n> ")
+    if block.image and (link := image_link(block.image)):
+        return f"![{block.kind}]({link})" + "\n\n" * bool(text) + text
+    return text
+
+
+def heading_spans(spans: list[Span]) -> list[Span]:
+    """A heading's own weight and slope are not emphasis."""
+    sloped = all(span.italic for span in spans if span.text.strip())
+    return [replace(span, bold=False, italic=span.italic and not sloped) for span in spans]
+
+
+def is_bullet(marker: str) -> bool:
+    label = read_label(marker + " ")
+    return marker not in CHECKBOXES and (label is None or label.form == "bullet")
+
+
+def _list_item(marker: str, spans: list[Span]) -> str:
+    """A marker that Markdown lacks, such as "(a)", stays in the text of a bulleted item."""
+    if _NATIVE_MARKER.fullmatch(marker):
+        return f"{marker} {guard_block_start(spans_to_markdown(spans))}"
+    if not is_bullet(marker):
+        spans = [Span(marker + " " * marker.isascii()), *spans]
+    return f"- {guard_block_start(spans_to_markdown(spans))}"

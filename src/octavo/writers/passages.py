@@ -1,0 +1,68 @@
+"""Joins each block to those that carry it on, for the formats that have no pages."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+
+from msgspec import Struct
+
+from octavo.model import FURNITURE, Block, Failure, Page, Span
+from octavo.prose import join_spans
+from octavo.spool import Spool
+
+
+class Part(Struct, array_like=True):
+    page: int
+    block: Block
+
+
+class Passage:
+    """A block and its continuations. A table may run for thousands of pages, so they are spooled."""
+
+    __slots__ = ("_rest", "block", "last_id", "page")
+
+    def __init__(self, page: int, block: Block) -> None:
+        self.page, self.block, self.last_id = page, block, block.id
+        self._rest: Spool[Part] | None = None
+
+    def add(self, page: int, block: Block) -> None:
+        self._rest = self._rest or Spool(Part)
+        self._rest.append(Part(page, block))
+        self.last_id = block.id
+
+    @property
+    def parts(self) -> Iterator[Part]:
+        return chain([Part(self.page, self.block)], self._rest or ())
+
+    @property
+    def spans(self) -> list[Span]:
+        if self._rest is None:
+            return self.block.spans
+        spans = list(self.block.spans)
+        for part in self._rest:
+            join_spans(spans, part.block.spans, part.block.joiner)
+        return spans
+
+
+def passages(pages: Iterable[Page], *, keep_headers: bool) -> Iterator[Passage | Failure]:
+    """What stands between the parts of a passage, such as a footnote, comes after it."""
+    waiting: deque[Passage | Failure] = deque()
+    unfinished: dict[str, Passage] = {}
+    for page, following in pairwise(chain(pages, [None])):
+        if page is None:
+            break
+        carried_on = {block.continues for block in chain(page.blocks, following.blocks if following else ())}
+        if page.failure:
+            waiting.append(page.failure)
+        for block in page.blocks:
+            if block.kind in FURNITURE and (not keep_headers or block.kind == "watermark"):
+                continue
+            if block.continues and (passage := unfinished.pop(block.continues, None)):
+                passage.add(page.number, block)
+            else:
+                waiting.append(passage := Passage(page.number, block))
+            if block.id in carried_on:
+                unfinished[block.id] = passage
+        while waiting and (isinstance(waiting[0], Failure) or waiting[0].last_id not in unfinished):
+            yield waiting.popleft()
+    yield from waiting
