@@ -53,6 +53,12 @@ def read_label(text: str) -> Label | None:
     return _label(match[0], tuple(item for item in match.groupdict().items() if item[1])) if match else None
 
 
+def is_label(text: str) -> bool:
+    """Whether the text is a bullet or a number and nothing more."""
+    label = read_label(text + " ")
+    return label is not None and len(label.text) >= len(text)
+
+
 @lru_cache(maxsize=4096)
 def _label(text: str, groups: tuple[tuple[str, str], ...]) -> Label | None:
     (name, value), *rest = groups

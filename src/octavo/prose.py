@@ -23,6 +23,7 @@ is_caption = re.compile(
 is_source_note = re.compile(r"(?:Sources?|Notes?|SOURCES?|NOTES?|资料来源|数据来源|来源|注)\s?[:：.]").match
 is_figure = re.compile(
     r"[-+−–(（<>≤≥~±$€£¥ ]*[\d.,]*\d[\d.,% ]*(?:[eE][-+]?\d+)?[)）%*†‡xX ]*|[$ ]*[-–—−]+ ?%?|[nN][./]?[aA]\.?"
+    r"|[(\[]-?[\d.,]+ ?[-–,] ?-?[\d.,]+[)\]]"
 ).fullmatch
 _SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’)）\]」』】]*$")
 _CLAUSE_END = re.compile(r"(?:[.!?:;。！？：；…][\"'”’)）\]」』】]*|[;,] (?:and|or))$")

@@ -56,7 +56,7 @@ def flow_to_blocks(flow: Flow, sheet: Sheet) -> list[DraftBlock]:
 def text_block(lines: list[Line], flow: Flow, sheet: Sheet) -> DraftBlock:
     first = lines[0]
     place = first if len(lines) == 1 else bounds(lines)
-    setting = _setting(lines, place, flow)
+    setting = _setting(lines, place, flow, sheet)
     if is_code(first, sheet) and all(line.style.mono for line in lines) and not _is_address(lines):
         return DraftBlock("code", place.box, [Span(_code_text(lines))], setting)
 
@@ -75,7 +75,7 @@ def text_block(lines: list[Line], flow: Flow, sheet: Sheet) -> DraftBlock:
     return DraftBlock(kind, place.box, spans, setting, marker)
 
 
-def _setting(lines: list[Line], place: Rect, flow: Flow) -> Setting:
+def _setting(lines: list[Line], place: Rect, flow: Flow, sheet: Sheet) -> Setting:
     first, last = lines[0], lines[-1]
     main = first if len(lines) == 1 else max(lines[:3], key=lambda line: len(line.text))
     em, style = main.size, main.style
@@ -87,7 +87,9 @@ def _setting(lines: list[Line], place: Rect, flow: Flow) -> Setting:
         bold=style.bold and all(line.bold for line in lines),
         italic=style.italic and all(line.style.italic for line in lines),
         lines=len(lines),
-        centered=before > 2 * em and abs(before - after) < 2.2 * em and abs(first.center_x - last.center_x) < em,
+        centered=before > 2 * em
+        and (abs(before - after) < 2.2 * em or abs(place.center_x - sheet.width / 2) < 0.5 * em)
+        and abs(first.center_x - last.center_x) < em,
         indent=(first.left - flow.left) / em,
         hang=(last.left - flow.left) / em,
         first_word=first.first_word / em,

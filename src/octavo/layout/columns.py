@@ -15,11 +15,12 @@ from msgspec import Struct
 from octavo.canvas import bounds
 from octavo.layout.lines import Item, Line, Solid, by_left, by_top
 from octavo.layout.sheet import Sheet
-from octavo.numbering import read_label
+from octavo.numbering import is_label
 from octavo.prose import is_figure
 
 _NARROWEST_GUTTER = 0.6
 _COLUMN_ROWS = 5  # fewer rows side by side may be one row of a table
+_SECTION_GAP = 3.0
 _DEEPEST_SPLIT = 12
 
 
@@ -69,8 +70,7 @@ def split_columns(flow: Flow, sheet: Sheet, *, eager: bool, depth: int = 0) -> l
                 sides = _sides(bands[start:stop], x)
                 parts += (
                     Flow(_items(bands[done:start]), flow.left, flow.right),
-                    flow_of(sides.left),
-                    flow_of(sides.right),
+                    *_side_flows(sides, flow, sheet),
                 )
                 done = stop
             parts.append(Flow(_items(bands[done:]), flow.left, flow.right))
@@ -81,6 +81,16 @@ def split_columns(flow: Flow, sheet: Sheet, *, eager: bool, depth: int = 0) -> l
                 for leaf in split_columns(part, sheet, eager=eager, depth=depth + 1)
             ]
     return [flow]
+
+
+def _side_flows(sides: Sides, flow: Flow, sheet: Sheet) -> tuple[Flow, Flow]:
+    """Short lines do not show how wide their column is; it may reach to whatever stands beside it."""
+    left, right = flow_of(sides.left), flow_of(sides.right)
+    if not _is_prose(sides.left, 2):
+        left.right = max(left.right, right.left - 2 * sheet.em)
+    if not _is_prose(sides.right, 2):
+        right.right = max(right.right, flow.right)
+    return left, right
 
 
 def _items(bands: Sequence[Band]) -> list[Item]:
@@ -148,13 +158,17 @@ def _grow(channel: Channel, bands: list[Band], narrowest: float) -> Channel:
 def _column_stretches(bands: list[Band], channel: Channel, sheet: Sheet, eager: bool) -> list[tuple[int, int]]:
     """The ranges of bands over which the channel is a gutter."""
     x = (channel.left + channel.right) / 2
-    groups = list(_drawn_together(bands, channel, x))
+    groups = list(_drawn_together(bands, channel, x, sheet.em))
     found = []
     for start, stop in groups:
         if stop - start == 1 and len(bands[start].items) < 3 and not eager and not _has_solid(bands[start].items):
             continue
         sides = _sides(bands[start:stop], x)
-        if sides.left and sides.right and _are_columns(sides, x, sheet, eager):
+        if not (sides.left and sides.right):
+            continue
+        if eager and stop < channel.stop and _hangs_below(bands[stop], bands[stop - 1], x):
+            sides.right += bands[stop].items
+        if _are_columns(sides, x, sheet, eager):
             found.append((start, stop))
     if not found and len(groups) >= _COLUMN_ROWS:
         whole = _sides(bands[channel.start : channel.stop], x)
@@ -167,13 +181,20 @@ def _column_stretches(bands: list[Band], channel: Channel, sheet: Sheet, eager: 
     return stretches
 
 
-def _drawn_together(bands: list[Band], channel: Channel, x: float) -> Iterator[tuple[int, int]]:
+def _hangs_below(band: Band, above: Band, x: float) -> bool:
+    """Whether the right side alone goes on for another line."""
+    return all(item.left >= x for item in band.items) and band.top - above.bottom < 0.6 * (band.bottom - band.top)
+
+
+def _drawn_together(bands: list[Band], channel: Channel, x: float, em: float) -> Iterator[tuple[int, int]]:
     """Cut the channel wherever everything above was drawn before everything below, and above each side heading."""
     inside = bands[channel.start : channel.stop]
     orders = [[item.order for item in band.items if item.order is not None] for band in inside]
     latest = list(accumulate([max(order, default=-1) for order in orders], max))
     earliest = list(accumulate([min(order, default=inf) for order in reversed(orders)], min))[::-1]
     cuts = {i for i in range(1, len(inside)) if latest[i - 1] <= earliest[i]}
+    paired = next((i for i, band in enumerate(inside) if any(item.left >= x for item in band.items)), 0)
+    cuts.update(i for i in range(1, paired + 1) if inside[i].top - inside[i - 1].bottom > _SECTION_GAP * em and i < 3)
     if len(cuts) < len(inside) - 1:
         sides = _sides(inside, x)
         if len(sides.left) < 0.5 * len(sides.right) and _are_side_headings(sides):
@@ -207,6 +228,8 @@ def _lines(items: list[Item]) -> list[Line]:
 
 def _are_columns(sides: Sides, x: float, sheet: Sheet, eager: bool) -> bool:
     left, right = _lines(sides.left), _lines(sides.right)
+    if bounds(sides.left).overlap_y(bounds(sides.right)) <= 0:
+        return False
     solids = [item for item in (*sides.left, *sides.right) if isinstance(item, Solid)]
     if any(solid.height > 3 * sheet.em for solid in solids) or (eager and solids):
         return True
@@ -243,12 +266,7 @@ def _is_prose(items: list[Item], least: int, share: float = 0.5) -> bool:
 
 def _are_labels(lines: list[Line]) -> bool:
     """Bullets, clause numbers or line numbers, which belong to the text on their right."""
-    return all(
-        len(line.text) < 3
-        or line.text.isdigit()
-        or ((label := read_label(line.text + " ")) and label.text == line.text)
-        for line in lines
-    )
+    return all(len(line.text) < 3 or line.text.isdigit() or is_label(line.text) for line in lines)
 
 
 def _are_side_headings(sides: Sides) -> bool:

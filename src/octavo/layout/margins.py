@@ -1,8 +1,12 @@
 """Sets aside what stands apart at the edges of a page. Whether it is furniture is for the whole document to say."""
 
+from itertools import pairwise
+from math import inf
+
 from octavo.canvas import SLANTED, Rect, Run, bounds
-from octavo.layout.lines import Line, rows_of
+from octavo.layout.lines import Line, join_lines, rows_of
 from octavo.layout.sheet import Sheet
+from octavo.numbering import is_label
 
 _MARGIN = 0.115  # of the page's height
 _DEEP_MARGIN = 0.2  # for a page number alone
@@ -20,35 +24,49 @@ def take_margins(lines: list[Line], solids: list[Rect], sheet: Sheet) -> tuple[l
     rows = rows_of([line for line in lines if not line.runs[0].turn])
     head = _edge_rows(rows, solids, sheet, from_top=True)
     foot = _edge_rows(rows[len(head) :][::-1], solids, sheet, from_top=False)[::-1]
-    above, below = ([line for row in edge for line in row] for edge in (head, foot))
     beside = [line for line in lines if line.runs[0].turn and not 0.1 < line.center_x / sheet.width < 0.9]
-    taken = {*above, *below, *beside}
+    taken = {*beside, *(line for row in head + foot for line in row)}
+    above, below = ([line for row in edge for line in _with_label(row)] for edge in (head, foot))
     return above + beside, [line for line in lines if line not in taken], below
+
+
+def _with_label(row: list[Line]) -> list[Line]:
+    """A heading at the top of a page keeps its number."""
+    if len(row) > 1 and is_label(row[0].text) and row[1].left - row[0].right < 5 * row[0].size:
+        return [join_lines(row[:2]), *row[2:]]
+    return row
 
 
 def _edge_rows(rows: list[list[Line]], solids: list[Rect], sheet: Sheet, *, from_top: bool) -> list[list[Line]]:
     def depth(rect: Rect) -> tuple[float, float]:
         return (rect.top, rect.bottom) if from_top else (sheet.height - rect.bottom, sheet.height - rect.top)
 
+    depths = [depth(bounds(row)) for row in rows[:5]]
+    gaps = [inner[0] - outer[1] for outer, inner in pairwise(depths)] + [inf]
+    body = min((depth(solid)[0] for solid in solids if depth(solid)[1] > _MARGIN * sheet.height), default=inf)
     count = 0
-    body = min((depth(solid)[0] for solid in solids if depth(solid)[1] > _MARGIN * sheet.height), default=sheet.height)
     for index, row in enumerate(rows[:3]):
-        near, far = depth(bounds(row))
         numeral = len(row) == 1 and row[0].text.strip("-–— ").isdigit()
-        if near > (_DEEP_MARGIN if numeral else _MARGIN) * sheet.height or near > body or len(row) > _MOST_PARTS:
+        near = depths[index][0]
+        if near > min((_DEEP_MARGIN if numeral else _MARGIN) * sheet.height, body) or len(row) > _MOST_PARTS:
             break
-        if (
-            any(line.size > 1.3 * sheet.em and len(line.text) > 3 for line in row)
-            or sum(line.is_long for line in row) > 1 + from_top
-        ):
+        largest = (1.3 if len(row) == 1 else 1.5) * sheet.em
+        if any(line.size > largest and len(line.text) > 3 for line in row) or _is_body_text(rows, index, gaps, sheet):
             break
-        following = depth(bounds(rows[index + 1]))[0] if index + 1 < len(rows) else sheet.height
-        if following - far > (0.5 if numeral else 1.0) * max(row[0].size, sheet.em):
+        if gaps[index] > (0.5 if numeral else 1.0) * max(row[0].size, sheet.em):
             count = index + 1
             if index or not numeral:
                 break
-    taken = rows[:count]
-    is_text = (
-        len(taken) > 1 and sum(line.is_long and line.width > 0.6 * sheet.width for row in taken for line in row) > 0
-    )
-    return [] if is_text and from_top else taken
+    return rows[:count]
+
+
+def _is_body_text(rows: list[list[Line]], index: int, gaps: list[float], sheet: Sheet) -> bool:
+    """Double-spaced lines stand as far apart as a header does, but they are all equally far apart."""
+    row = rows[index]
+    if sum(line.is_long for line in row) > 2:
+        return True
+    if len(row) > 1 or abs(row[0].size - sheet.em) > 0.03 * sheet.em:
+        return False
+    evenly = index + 2 < len(gaps) and abs(gaps[index] - gaps[index + 1]) < 0.25 * sheet.em
+    unfinished = row[0].text[0].islower() and row[0].is_long
+    return unfinished or row[0].width > 0.6 * sheet.width or (evenly and rows[index + 1][0].is_long)

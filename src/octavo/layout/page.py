@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from octavo.canvas import SLANTED, Canvas, Rect, bounds
 from octavo.draft import DraftBlock
 from octavo.layout.blocks import flow_to_blocks, stack, text_block
-from octavo.layout.columns import Flow, flow_of, split_columns
+from octavo.layout.columns import Flow, split_columns
 from octavo.layout.figures import take_figures
 from octavo.layout.formulas import take_formulas
 from octavo.layout.frames import Frame, held_in, reading_frame, return_to_viewer
@@ -13,7 +13,7 @@ from octavo.layout.lines import Item, Line, runs_to_lines
 from octavo.layout.margins import is_watermark, take_margins
 from octavo.layout.marks import lower_drop_capitals, read_drawn_marks
 from octavo.layout.paragraphs import measure_leading
-from octavo.layout.roles import mark_footnotes, nest_lists, tie_captions
+from octavo.layout.roles import complete_contents, mark_footnotes, nest_lists, tie_captions
 from octavo.layout.rules import find_lattices, is_pale, merge_rules
 from octavo.layout.sheet import Sheet, body_size, is_typewritten
 from octavo.layout.tables.ruled import take_ruled_tables
@@ -98,6 +98,7 @@ def _lay_out_upright(canvas: Canvas) -> list[DraftBlock]:
     body: list[DraftBlock] = []
     for flow in flows:
         blocks = flow_to_blocks(flow, sheet)
+        complete_contents(blocks)
         mark_footnotes(blocks, sheet)
         nest_lists(blocks)
         body += blocks
@@ -119,14 +120,14 @@ def _flows(items: list[Item], sheet: Sheet) -> list[Flow]:
 
 def _text_area(items: list[Item], sheet: Sheet) -> Flow:
     """Running text shows the margins best: tables overhang them, and a page of short lines never reaches them."""
-    area = flow_of(items)
     lines = [item for item in items if isinstance(item, Line)]
+    left = min([item.left for item in lines or items])
     rights = sorted((line.right for line in lines if line.is_long), reverse=True)
-    for index in range(min(len(rights) - 2, 3)):
-        if rights[index] - rights[index + 2] < 2 * sheet.em:
-            return Flow(items, min(line.left for line in lines), rights[index])
-    left = min((line.left for line in lines), default=area.left)
-    return Flow(items, left, max([min(sheet.width - left, 0.84 * sheet.width), *rights[:1]]))
+    for index, right in enumerate(rights[:3]):
+        agreeing = sum(right - other < 2 * sheet.em for other in rights[index : index + 6])
+        if agreeing >= (3 if right > 0.78 * sheet.width else 6):
+            return Flow(items, left, right)
+    return Flow(items, left, max([min(sheet.width - left, 0.85 * sheet.width), *rights[:1]]))
 
 
 def _margin_blocks(lines: list[Line], flows: list[Flow], sheet: Sheet) -> list[DraftBlock]:
@@ -137,4 +138,6 @@ def _margin_blocks(lines: list[Line], flows: list[Flow], sheet: Sheet) -> list[D
     blocks = [text_block([line], Flow([line], left, right), sheet) for line in lines]
     for block in blocks:
         block.in_margin = True
+        if block.setting and block.box.bottom - block.box.top > 2 * block.setting.size:
+            block.kind = "header"  # stamped up the side of the page
     return blocks

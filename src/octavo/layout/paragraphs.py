@@ -29,7 +29,13 @@ def measure_leading(flows: list[list[Line]]) -> dict[float, float]:
             if wraps and 0.8 * one.size < pitch < _WIDEST_LEADING * one.size and not ends_clause(one.text):
                 if other.text[0].islower() or (has_cjk(one.text[-1]) and one.right > other.right - one.size):
                     pitches[one.size].append(pitch)
-    return {size: sorted(found)[len(found) // 2] for size, found in pitches.items()}
+    return {size: _widest_usual(sorted(found)) for size, found in pitches.items()}
+
+
+def _widest_usual(pitches: list[float]) -> float:
+    """A double-spaced page may have single-spaced notes and quotations in the same type."""
+    middle = pitches[len(pitches) // 2]
+    return pitches[-1] if pitches[-1] > 1.6 * pitches[0] and pitches[-1] > 1.5 * middle else middle
 
 
 def group_paragraphs(lines: list[Line], flow: Flow, sheet: Sheet) -> list[list[Line]]:
@@ -61,8 +67,14 @@ def _carries_on(group: list[Line], lines: list[Line], index: int, flow: Flow, sh
     if line.left > last.right or line.right < last.left - 3 * em or has_leader(last.text[-30:]):
         return False
 
+    if ends_with_page_number(last) and not line.text[0].islower():
+        return False
+
     mid_sentence = line.text[0].islower() and not ends_clause(last.text)
-    leading = max(sheet.leading.get(em, 0), last.baseline - group[-2].baseline if len(group) > 1 else 0)
+    leading = sheet.leading.get(em, 0)
+    if len(group) > 1:
+        own = last.baseline - group[-2].baseline
+        leading = own if leading > 1.5 * own else max(leading, own)
     if not leading:
         leading = (2.1 if mid_sentence or has_cjk(last.text) else _USUAL_LEADING) * em
     if pitch > leading + _EXTRA_SPACE * em and not (mid_sentence and pitch < min(leading + 0.9 * em, 2.6 * em)):
@@ -82,7 +94,7 @@ def _carries_on(group: list[Line], lines: list[Line], index: int, flow: Flow, sh
 
     shift = line.left - last.left
     if abs(shift) > _INDENT * em and not centered:
-        if not _may_shift(group, line, shift, full, mid_sentence):
+        if not _may_shift(group, line, shift, full, mid_sentence) or _is_first_line(lines, index, flow):
             return False
     if full:
         return True
@@ -141,7 +153,7 @@ def _opens_block(line: Line, group: list[Line], full: bool) -> bool:
     )
     if label.form == "division" and full and not line.bold and abs(line.left - last.left) < _INDENT * line.size:
         return False
-    return ended or tabbed or (line.bold and not last.bold)
+    return ended or tabbed or (line.bold and (opener is not None or not last.bold))
 
 
 def starts_with_note_mark(line: Line) -> bool:
@@ -156,6 +168,9 @@ def _changes_voice(last: Line, line: Line, full: bool, mid_sentence: bool) -> bo
         if last.bold:
             return not (full and (after.bold or mid_sentence))
         return not (full and (before.bold or not ends_clause(last.text)))
+    leaves_italics = last.style.italic and before.italic and not (after.italic or line.style.italic)
+    if leaves_italics and not line.text[0].islower() and read_label(last.text):
+        return True
     if full and (mid_sentence or not ends_clause(last.text)):
         return False
     looks = [{(run.style.italic, run.style.color, run.style.font) for run in each.runs} for each in (last, line)]
@@ -173,3 +188,22 @@ def _may_shift(group: list[Line], line: Line, shift: float, full: bool, mid_sent
     label = read_label(last.text)
     start = last.x_of(len(label.text) + 1) if label else last.runs[min(1, len(last.runs) - 1)].left
     return abs(line.left - start) < 1.1 * line.size and start > last.left
+
+
+def _is_first_line(lines: list[Line], index: int, flow: Flow) -> bool:
+    """An indented line that runs on into one that is not."""
+    line, following = lines[index], lines[min(index + 1, len(lines) - 1)]
+    runs_on = following.text[0].islower() and not ends_clause(line.text) and flow.right - line.right < 6 * line.size
+    return (
+        runs_on
+        and line.left - following.left > _INDENT * line.size
+        and not line.text[0].islower()
+        and not read_label(following.text)
+    )
+
+
+def ends_with_page_number(line: Line) -> bool:
+    """As a contents entry with no leader does."""
+    return (
+        len(line.runs) > 1 and line.runs[-1].text.isdigit() and line.runs[-1].left - line.runs[-2].right > 2 * line.size
+    )

@@ -1,6 +1,7 @@
 """What a block is, where that depends on its neighbours: footnotes, nested lists, captions, run-on paragraphs."""
 
 import re
+from itertools import pairwise
 
 from octavo.canvas import Rect
 from octavo.draft import DraftBlock
@@ -9,44 +10,81 @@ from octavo.numbering import read_label
 from octavo.prose import is_caption
 
 _NOTE_MARK = re.compile(r"(?:\d{1,3}[.)]? ?(?=[^\d.,%)])|[*†‡§¶①-⑳]|注 ?\d*[:：])")
+_LIST_TITLE = re.compile(r"(?:list of )?(?:tables|figures)|(?:table of )?contents|[图表目录格清单插 ]+", re.IGNORECASE)
+_WORD_SEPARATOR = 144  # points: the rule that Word draws above footnotes
 _CAPTION_REACH = 5.0
 _NESTING_STEP = 0.6
 
 
 def mark_footnotes(blocks: list[DraftBlock], sheet: Sheet) -> None:
-    """In one flow: small type at the foot, under a short rule or led by a raised mark."""
+    """In one flow: what stands at the foot under a short rule, or in small type after a note's mark."""
+    if not blocks or blocks[-1].box.bottom < 0.6 * sheet.height:
+        return
     start = len(blocks)
     while start and blocks[start - 1].setting and blocks[start - 1].kind != "caption":
         start -= 1
-    if not blocks or blocks[-1].box.bottom < 0.6 * sheet.height:
-        return
     for index in range(start, len(blocks)):
-        block, setting = blocks[index], blocks[index].setting
-        if setting is None or setting.space_above < 0.3:
-            continue
-        above = [other.setting.size for other in blocks[:index] if other.setting and other.setting.lines > 1]
-        if setting.size > 0.95 * max([*above, sheet.em]):
-            continue
-        if any(other.setting and other.setting.size > 1.08 * setting.size for other in blocks[index:]):
-            continue
-        raised, numbered = block.spans[0].script == "super", bool(_NOTE_MARK.match(block.text))
-        follows_table = index and blocks[index - 1].table and setting.space_above < 2.5
-        ruled = _has_separator(block, blocks[index - 1].box.bottom if index else 0, sheet)
-        if not follows_table and (
-            raised or ruled or (numbered and setting.space_above > 1.2 and block.box.top > 0.7 * sheet.height)
-        ):
+        if _begins_footnotes(blocks, index, sheet):
             for note in blocks[index:]:
                 note.kind, note.marker = "footnote", None
             return
 
 
-def _has_separator(block: DraftBlock, ceiling: float, sheet: Sheet) -> bool:
+def _begins_footnotes(blocks: list[DraftBlock], index: int, sheet: Sheet) -> bool:
+    block, setting = blocks[index], blocks[index].setting
+    if setting is None or setting.space_above < 0.3:
+        return False
+    rule = _separator(block, blocks[index - 1].box.bottom if index else 0, sheet)
+    marked = block.spans[0].script == "super"
+    numbered = setting.space_above > 1.2 and block.box.top > 0.7 * sheet.height and _NOTE_MARK.match(block.text)
+    if not (rule or marked or numbered):
+        return False
+    if any(other.setting and other.setting.size > 1.08 * setting.size for other in blocks[index:]):
+        return False
+    above = [other.setting.size for other in blocks[:index] if other.setting and other.setting.lines > 1]
+    small = setting.size <= 0.95 * max([*above, sheet.em])
+    if rule:
+        is_words = abs(rule.width - _WORD_SEPARATOR) < 1 and setting.lines > 1
+        return small or is_words or any(other.spans[0].script == "super" for other in blocks[index:])
+    return small and not (index and blocks[index - 1].table and setting.space_above < 2.5)
+
+
+def _separator(block: DraftBlock, ceiling: float, sheet: Sheet) -> Rect | None:
     left, top = block.box.left, block.box.top
-    return any(
-        max(ceiling + 0.3 * sheet.em, top - 2.5 * sheet.em) < rule.top < top + 1
-        and abs(rule.left - left) < 4 * sheet.em
-        and 2 * sheet.em < rule.width < 0.36 * sheet.width
-        for rule in sheet.horizontals
+    for rule in sheet.horizontals:
+        is_short = 2 * sheet.em < rule.width < 0.36 * sheet.width
+        if (
+            is_short
+            and max(ceiling + 0.3 * sheet.em, top - 2.5 * sheet.em) < rule.top < top + 1
+            and abs(rule.left - left) < 4 * sheet.em
+        ):
+            return rule
+    return None
+
+
+def complete_contents(blocks: list[DraftBlock]) -> None:
+    """Among contents entries, a short line with no leader is an entry too, such as a part's title."""
+    entries = [index for index, block in enumerate(blocks) if block.kind == "contents_entry"]
+    if len(entries) < 4:
+        return
+    start = entries[0]
+    while start and _leads_contents(blocks[start - 1]):
+        start -= 1
+    for first, last in pairwise([start - 1, *entries]):
+        between = blocks[first + 1 : last]
+        if len(between) <= 3 and all(
+            block.setting and block.setting.lines <= 2 and not _LIST_TITLE.fullmatch(block.text) for block in between
+        ):
+            for block in between:
+                block.kind, block.marker = "contents_entry", None
+
+
+def _leads_contents(block: DraftBlock) -> bool:
+    label, text = read_label(block.text), block.text
+    return (
+        text.lower() in ("page", "页码")
+        or bool(label and text[-1:].isdigit())
+        or bool(label and label.text.lower().startswith("part"))
     )
 
 

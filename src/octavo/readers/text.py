@@ -22,7 +22,7 @@ def read_page(page: PdfPage, dpi: float | None) -> tuple[DraftPage, dict[str, by
     canvas = page.canvas()
     extracted = time.perf_counter()
     draft = DraftPage(page.number, page.width, page.height, reader="text", label=page.label())
-    if verdict := judge(canvas):
+    if verdict := judge(canvas, page.brightness):
         draft.failure = Failure(page.number, *verdict)
         draft.reader_reason = "no other reader is available"
         if draft.failure.reason == "garbled":
@@ -30,7 +30,7 @@ def read_page(page: PdfPage, dpi: float | None) -> tuple[DraftPage, dict[str, by
         canvas = Canvas(canvas.width, canvas.height, canvas.runs, notes=canvas.notes)
     else:
         draft.reader_reason = "its text layer is sound" if canvas.runs else "it has no text"
-        draft.warnings = _warnings(canvas)
+        draft.warnings = _warnings(canvas) + _drop_hidden_text(canvas)
     layer = [run.text for run in canvas.runs]
     draft.blocks = lay_out(canvas)
     _hint_levels(draft.blocks, canvas)
@@ -51,9 +51,21 @@ def _warnings(canvas: Canvas) -> list[str]:
     warnings = []
     if has_ocr_layer(canvas):
         warnings.append("the text comes from the scan's hidden OCR layer, and may hold its errors")
+    if canvas.pictures and not canvas.runs:
+        warnings.append("the page is only a picture, in which no writing was seen")
     if unreadable := count_unreadable("".join([run.text for run in canvas.runs])):
         warnings.append(f"characters with no Unicode meaning: {unreadable}")
     return warnings
+
+
+def _drop_hidden_text(canvas: Canvas) -> list[str]:
+    """Invisible text over a picture or a shape transcribes it. Anywhere else, no reader of the page would see it."""
+    hidden = [run for run in canvas.runs if run.style.invisible]
+    if len(hidden) in (0, len(canvas.runs)):
+        return []
+    dropped = {run for run in hidden if not any(part.touches(run) for part in (*canvas.pictures, *canvas.shapes[:500]))}
+    canvas.runs = [run for run in canvas.runs if run not in dropped]
+    return [f"invisible characters left out: {sum(len(run.text) for run in dropped)}"] if dropped else []
 
 
 def _hint_levels(blocks: list[DraftBlock], canvas: Canvas) -> None:

@@ -1,9 +1,11 @@
 """Whether a page's text layer says what the page shows."""
 
 import re
+from collections.abc import Callable
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from octavo.canvas import Canvas, Rect, Run
 from octavo.model import FailureReason
@@ -23,8 +25,8 @@ _HAN = re.compile("[\u3400-\u9fff]")
 _MISREAD_NUMBER = re.compile(r"\d[IlOoZq]\d|[IlOZ]\d{2}|\d{2}[IlO]\b|\d[IlO]{2}")
 
 
-def judge(canvas: Canvas) -> tuple[FailureReason, str] | None:
-    """Why the page cannot be read from its text layer, if it cannot."""
+def judge(canvas: Canvas, brightness: Callable[[float], NDArray[np.uint8]]) -> tuple[FailureReason, str] | None:
+    """Why the page cannot be read from its text layer, if it cannot. `brightness` renders it at some dpi."""
     text = " ".join([run.text for run in canvas.runs if not run.field])
     if count_unreadable(text) > _MOST_UNREADABLE * (len(text) - text.count(" ")):
         return "garbled", "its fonts do not say which characters their glyphs are"
@@ -34,7 +36,11 @@ def judge(canvas: Canvas) -> tuple[FailureReason, str] | None:
         return "garbled", "it is a scan, and its hidden OCR text is full of errors"
     if canvas.pictures or len(canvas.shapes) > 0:
         body = _body_length(canvas)
-        if body < 12 and _picture_cover(canvas) > _SCAN_COVER:
+        if (
+            body < 12
+            and _picture_cover(canvas) > (_SCAN_COVER if canvas.runs else 0.05)
+            and _shows_writing(canvas, brightness)
+        ):
             return "scanned", "it is a picture, with no text layer"
         if _outlined_letters(canvas) > max(12, 4 * body):
             return "outlines", "its text is drawn as shapes"
@@ -69,6 +75,18 @@ def _picture_cover(canvas: Canvas) -> float:
             round(picture.left * across) : round(picture.right * across),
         ] = True
     return float(covered.mean())
+
+
+def _shows_writing(canvas: Canvas, brightness: Callable[[float], NDArray[np.uint8]]) -> bool:
+    """Writing is thin strokes close together, which a logo or a plain cover lacks. A busy photograph may pass."""
+    pixels = brightness(72 * 1000 / max(canvas.width, canvas.height)).astype(np.int16)
+    before, middle, after = pixels[:, :-4], pixels[:, 2:-2], pixels[:, 4:]
+    strokes = (np.minimum(before, after) - middle > 20) | (middle - np.maximum(before, after) > 60)
+    begins = strokes[:, 1:] & ~strokes[:, :-1]
+    if int((begins.sum(axis=1) >= 10).sum()) >= 4:
+        return True
+    edges = np.abs(np.diff(pixels, axis=1)) > 40  # large letters have no thin strokes, but many edges in a row
+    return int(((edges[:, 1:] & ~edges[:, :-1]).sum(axis=1) >= 30).sum()) >= 4
 
 
 def _outlined_letters(canvas: Canvas) -> float:

@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
+from numpy.typing import NDArray
 
 from octavo import limits
 from octavo.canvas import Canvas
@@ -71,6 +73,9 @@ class PdfPage:
             return file.getvalue(), ".jpg"
         image.save(file, "PNG", compress_level=2)
         return file.getvalue(), ".png"
+
+    def brightness(self, dpi: float) -> NDArray[np.uint8]:
+        return np.array(self._render(Box(0, 0, self.width, self.height), dpi).to_numpy()[:, :, 1])
 
     def pixels(self, dpi: float) -> tuple[int, int, bytes]:
         """The whole page: its width and height in pixels, and RGB bytes."""

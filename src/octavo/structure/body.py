@@ -4,9 +4,11 @@ from collections import Counter
 
 from msgspec import Struct
 
-from octavo.draft import DraftPage
+from octavo.draft import DraftBlock, DraftPage
+from octavo.prose import ends_sentence
 
 _PROSE = ("paragraph", "list_item")
+_TABLE_WEIGHT = 0.4  # enough to count only where there is hardly any prose
 
 
 class Body(Struct, frozen=True):
@@ -24,19 +26,22 @@ class BodySurvey:
 
     def add(self, page: DraftPage) -> None:
         for block in page.blocks:
-            if block.table and not self._type:
-                self._add_table(page)
-            if (setting := block.setting) and block.kind in _PROSE and not block.in_margin:
-                weight = len(block.text) * (3 if setting.lines > 1 and not setting.bold else 1)
-                self._type[setting.size, setting.bold, setting.font, setting.color] += weight
+            setting = block.setting
+            if block.table:
+                sample = [cell.blocks[0] for cell in block.table.cells[:24] if cell.blocks]
+                self._count(sample, _TABLE_WEIGHT)
+            elif block.kind in ("contents_entry", "caption"):
+                self._count([block], _TABLE_WEIGHT)
+            elif setting and block.kind in _PROSE and not block.in_margin:
+                is_running = setting.lines > 1 and not setting.bold and (setting.lines > 3 or ends_sentence(block.text))
+                self._count([block], 3 if is_running else 1)
                 if setting.lines > 1 and block.kind == "paragraph":
                     self._indented[setting.indent - setting.hang > 0.7] += 1
 
-    def _add_table(self, page: DraftPage) -> None:
-        """Until there is prose, the tables' type stands in for it."""
-        for cell in (cell for block in page.blocks if block.table for cell in block.table.cells[:60]):
-            if cell.blocks and (setting := cell.blocks[0].setting):
-                self._type[setting.size, setting.bold, setting.font, setting.color] += len(cell.blocks[0].text) // 2
+    def _count(self, blocks: list[DraftBlock], weight: float) -> None:
+        for block in blocks:
+            if setting := block.setting:
+                self._type[setting.size, setting.bold, setting.font, setting.color] += round(len(block.text) * weight)
 
     def result(self) -> Body:
         total = self._type.total()

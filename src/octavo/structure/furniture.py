@@ -86,6 +86,8 @@ class FurnitureSurvey:
         chosen += [
             mark for mark in self._marks if (mark.page, mark.index) not in taken and self._stands_alone(mark, body)
         ]
+        if self._pages <= _SHORT_DOCUMENT:
+            chosen += [mark for mark in self._marks if self._shares_row(mark, body)]
         kinds: dict[Place, Kind] = {}
         for mark in chosen:
             kinds[mark.page, mark.index] = (
@@ -105,8 +107,14 @@ class FurnitureSurvey:
         repeats = [mark for mark in band if _recurs(mark, pages_with[mark.key]) and self._is_modest(mark, texts, body)]
         pages = {mark.page for mark in band}
         repeated_on = {mark.page for mark in repeats}
-        if len(repeated_on) < max(2, 0.4 * len(pages)) or not repeated_on & self._reach.keys():
+        if not repeated_on & self._reach.keys():
             return []
+        if len(repeated_on) < max(2, 0.4 * len(pages)):
+            return [
+                mark
+                for mark in repeats
+                if mark.apart and mark.clear and texts[mark.text] > 3 and _is_dense(mark, pages_with[mark.key])
+            ]
         side, depth = int(not band[0].at_top), median(mark.depth for mark in band)
         span = range(min(repeated_on), max(repeated_on) + 1)
         invaded = sum(self._reach[page][side] < depth - _SAME_HEIGHT for page in span if page in self._reach)
@@ -140,6 +148,21 @@ class FurnitureSurvey:
         return mark.size < 0.97 * body.size or (
             mark.size <= 1.05 * body.size and bool(_NUMBER_AT_END.search(mark.text))
         )
+
+    def _shares_row(self, mark: Mark, body: Body) -> bool:
+        """A title has its line to itself, but a header often has a left and a right part."""
+        mates = [
+            other
+            for other in self._marks
+            if other.page == mark.page
+            and other.at_top == mark.at_top
+            and other.apart
+            and other.text
+            and abs(other.depth - mark.depth) < 5
+        ]
+        modest = all(other.size < 1.3 * body.size and ":" not in other.text for other in mates)
+        numbered = any(_page_number(other.text) for other in mates)
+        return len(mates) > 1 and mark in mates and mark.page in self._reach and (numbered or (modest and mark.clear))
 
 
 def _mark(block: DraftBlock, index: int, page: DraftPage) -> Mark | None:

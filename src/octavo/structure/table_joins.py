@@ -102,7 +102,9 @@ class TableSurvey:
         same_columns = _same_columns(last, table)
         if repeated:
             return (says_so or before.reaches_foot or same_columns) and (says_so or not _ends_with_total(last))
-        if not (same_columns or _edges_nest(last, table)) or _has_own_header(before, table, opening):
+        if not (same_columns or _edges_nest(last, table) or _is_same_form(last, table)) or _has_own_header(
+            before, table, opening
+        ):
             return False
         if says_so:
             return True
@@ -168,6 +170,14 @@ def _edges_nest(one: DraftTable, other: DraftTable) -> bool:
     return abs(few[-1] - many[-1]) <= _SAME_EDGE * many[-1] and (
         all(any(abs(x - y) <= _SAME_EDGE * many[-1] for y in many) for x in few) or (len(few) == 3 and len(many) <= 6)
     )
+
+
+def _is_same_form(one: DraftTable, other: DraftTable) -> bool:
+    """A form's rows each have columns of their own, but share the frame and the column of labels."""
+    a, b = _offsets(one), _offsets(other)
+    top = [cell for cell in other.cells if cell.row == 0]
+    same_frame = one.ruled and other.ruled and abs(a[-1] - b[-1]) < 2 and abs(a[1] - b[1]) < 2
+    return same_frame and len(top) == 2 and other.columns > 2 and top[0].row_span == 1 and not is_figure(top[1].text)
 
 
 def _has_own_header(before: OpenTable, table: DraftTable, opening: list[list[str]]) -> bool:

@@ -5,19 +5,20 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from itertools import pairwise
 
-from octavo.canvas import Rect, bounds
+from octavo.canvas import Rect, Run, bounds
 from octavo.layout.lines import Line, cut_line, join_lines, make_line
 from octavo.layout.sheet import Sheet
 from octavo.layout.tables.grid import Grid, Slot
 from octavo.layout.tables.header import count_header_tiers, header_slots
 from octavo.layout.tables.rows import Piece, Tier, group_rows
-from octavo.numbering import BULLETS
+from octavo.numbering import BULLETS, is_label
 from octavo.prose import is_figure
 
 Column = tuple[float, float]
 
 _CURRENCY = re.compile(r"(?:[A-Z]{0,2}\$|[€£¥￥]|RMB)\(?")
 _LEADER = re.compile(r" ?(?:[.·…] ?){4,}")
+_CELL_GAP = 0.62
 _FIGURE_GAP = 0.42  # wider than the space inside "1 000"
 
 
@@ -48,20 +49,27 @@ def _parts(line: Line) -> list[Line]:
     if len(line.runs) == 1:
         return [line]
     groups = [[line.runs[0]]]
-    for before_run, run in pairwise(line.runs):
-        apart = run.left - before_run.right > _FIGURE_GAP * line.size and (
-            is_figure(run.text) or _CURRENCY.fullmatch(run.text)
-        )
-        if apart and (
-            is_figure(before_run.text)
-            or before_run.text in ")%*"
-            or run.left - before_run.right > 0.75 * line.size
-            and not line.style.mono
-        ):
-            groups.append([run])
+    for one, other in pairwise(line.runs):
+        gap = (other.left - one.right) / line.size
+        if gap > _FIGURE_GAP and _are_apart(one, other, gap):
+            groups.append([other])
         else:
-            groups[-1].append(run)
+            groups[-1].append(other)
     return [make_line(group) for group in groups] if len(groups) > 1 else [line]
+
+
+def _are_apart(one: Run, other: Run, gap: float) -> bool:
+    """Justified text widens all its spaces alike, so a wide gap beside ordinary spaces is a cell's edge."""
+    if is_figure(one.text) and (is_figure(other.text) or _CURRENCY.fullmatch(other.text)):
+        return True
+    has_spaces = " " in one.text or " " in other.text
+    return (
+        gap > _CELL_GAP
+        and has_spaces
+        and not one.style.mono
+        and one.text[-1] not in ".:,;?!"
+        and not is_label(one.text)
+    )
 
 
 def find_columns(rows: list[list[Line]]) -> list[Column]:

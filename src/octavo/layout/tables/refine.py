@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from itertools import pairwise
 
-from octavo.canvas import bounds
-from octavo.layout.lines import Line, rows_of
+from octavo.canvas import Rect, Run, bounds
+from octavo.layout.lines import Line, rows_of, runs_to_lines
 from octavo.layout.tables.aligned import row_slots, row_to_cells
 from octavo.layout.tables.grid import Grid, Slot
 from octavo.layout.tables.rows import Piece, Tier, group_rows
+from octavo.numbering import is_label
 from octavo.prose import is_caption, is_figure, is_source_note
 
 
@@ -34,6 +35,32 @@ def _is_banner(slot: Slot, grid: Grid) -> bool:
     return slot.column_span == grid.columns and bool(slot.items) and len(slot.lines) == len(slot.items)
 
 
+def adopt_header(grid: Grid, runs: list[Run], em: float) -> list[Run]:
+    """Column headings may stand just above the rules, one over each column. Gives the runs that were taken."""
+    above = Rect(grid.xs[0], grid.ys[0] - 1.6 * em, grid.xs[-1], grid.ys[0])
+    taken = [run for run in runs if above.holds(run)]
+    rows = rows_of(runs_to_lines(taken)) if len(taken) > 1 else []
+    if len(rows) != 1 or len(rows[0]) < max(2, grid.columns - 1):
+        return []
+    slots = [Slot(0, bisect_right(grid.xs, line.center_x) - 1, items=[line]) for line in rows[0]]
+    for slot, line in zip(slots, rows[0], strict=True):
+        fits = (
+            slot.column < grid.columns
+            and grid.xs[slot.column] - 2 < line.left
+            and line.right < grid.xs[slot.column + 1] + 2
+        )
+        if not fits or ":" in line.text or "：" in line.text or is_caption(line.text) or is_label(line.text):
+            return []
+    if len({slot.column for slot in slots}) < len(slots) or len(slots) < 3 and grid.columns > 2:
+        return []
+    for slot in grid.slots:
+        slot.row += 1
+    grid.slots += slots
+    grid.ys.insert(0, min(bounds(taken).top, grid.ys[0]))
+    grid.complete()
+    return taken
+
+
 def split_merged_slots(grid: Grid) -> None:
     """A slot with no wall inside is still several cells if its text keeps to the columns or rows of the others."""
     slots = []
@@ -52,9 +79,12 @@ def _split_across(slot: Slot, grid: Grid) -> list[Slot]:
         return [slot]
     rows = [row_to_cells(row) for row in rows_of(slot.lines)]
     lines = [line for row in rows for line in row]
+    slack = 0.4 * slot.lines[0].size
     inner = range(slot.column + 1, slot.column + slot.column_span)
-    clear = [x for x in inner if not any(line.left + 1 < grid.xs[x] < line.right - 1 for line in lines)]
-    parted = any(a.right - 1 <= grid.xs[x] <= b.left + 1 for row in rows for a, b in pairwise(row) for x in clear)
+    clear = [x for x in inner if not any(line.left + slack < grid.xs[x] < line.right - slack for line in lines)]
+    parted = any(
+        a.right - slack <= grid.xs[x] <= b.left + slack for row in rows for a, b in pairwise(row) for x in clear
+    )
     if not parted or all(len(line.text) == 1 and not line.text.isascii() for line in lines):
         return [slot]
     parts = []
@@ -133,9 +163,23 @@ def _hidden_rows(slots: list[Slot], grid: Grid, y: int) -> list[list[Tier]]:
             len(with_data) == 2 and _wraps_throughout(slots[0], stub_right)
         ):
             return []
+    elif grid.rows <= 4 and len(spaced := _spaced_records(tiers)) > 1:
+        return spaced
     elif len(records) < 4 or grid.rows > 3 or y < grid.rows - 1 or _wraps_throughout(slots[0], stub_right):
         return []
     return group_rows(tiers, [], stub_right)
+
+
+def _spaced_records(tiers: list[Tier]) -> list[list[Tier]]:
+    """Cut where a blank line crosses every column, and a new label begins beside new text."""
+    rows = [[tiers[0]]]
+    for above, tier in pairwise(tiers):
+        stub = tier.stub
+        if stub and len(tier.pieces) > 1 and tier.top - above.bottom > 0.7 * stub.size and not stub.is_long:
+            rows.append([tier])
+        else:
+            rows[-1].append(tier)
+    return rows
 
 
 def _has_wrapped_figure(slot: Slot, grid: Grid) -> bool:

@@ -8,7 +8,7 @@ from statistics import median
 from msgspec import Struct
 
 from octavo.layout.lines import Line
-from octavo.prose import ends_sentence, has_cjk, is_figure
+from octavo.prose import ends_sentence, is_figure
 
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?")
 _DANGLING = re.compile(r"(?:[,\-/&(]| (?:and|or|of|for|to|in|on|the|by|with|from|at|per))$")
@@ -112,7 +112,13 @@ def _wraps(row: list[Tier], tier: Tier, following: list[Tier], row_gap: float, s
         stub_right - before.right < stub.first_word + em and before.width > 6 * em and not ends_sentence(before.text)
     )
     if all(len(other.pieces) == 1 for other in row):
-        return unfinished or tight or (filled and (stub.left >= before.left or bool(has_cjk(stub.text))))
+        sibling = following[0].stub if following else None
+        is_child = (
+            sibling is not None
+            and abs(sibling.left - stub.left) < 1 < stub.left - before.left
+            and stub.text[0].isupper()
+        )
+        return unfinished or (not is_child and (tight or (filled and stub.left > before.left - 1)))
     if len(tier.pieces) == 1:
         leads_next = bool(following) and following[0].top - tier.bottom < gap - 0.1 * em
         return not leads_next and (

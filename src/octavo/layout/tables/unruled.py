@@ -13,12 +13,12 @@ from octavo.layout.sheet import Sheet
 from octavo.layout.tables.aligned import find_columns, place_in_columns, row_separators, row_to_cells, tiers_to_grid
 from octavo.layout.tables.grid import grid_to_solid
 from octavo.layout.tables.rows import Tier
-from octavo.numbering import CHECKBOXES, read_label
+from octavo.numbering import CHECKBOXES, is_label, read_label
 from octavo.prose import ends_clause, is_caption, is_figure, is_source_note
 
 _ROW_GAP, _SECTION_GAP = 2.2, 3.6  # the most white space before a lone line, and before a row of cells
 _MOST_LONE_LINES = 12
-_NOTE_MARK = re.compile(r"[*†‡§#]+|\d{1,3}|[a-z]|o")
+_NOTE_MARK = re.compile(r"[*†‡§#]+|\d{1,3}")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,6}")
 
 
@@ -49,8 +49,7 @@ def _cells(lines: list[Line], sheet: Sheet) -> list[Line]:
 
 
 def _is_marker(line: Line) -> bool:
-    label = read_label(line.text + " ")
-    return bool((label and len(label.text) >= len(line.text)) or _NOTE_MARK.fullmatch(line.text))
+    return len(line.text) == 1 or is_label(line.text) or bool(_NOTE_MARK.fullmatch(line.text))
 
 
 def take_unruled_tables(flow: Flow, sheet: Sheet) -> list[Item]:
@@ -93,8 +92,10 @@ def _extend_down(rows: list[Row], start: int, barriers: list[float], sheet: Shee
     for index in range(start + 1, len(rows)):
         row, above = rows[index], rows[index - 1]
         gap = (row.top - above.bottom) / max(row.size, above.size)
-        if gap > (_SECTION_GAP if len(row.cells) > 1 else _ROW_GAP) or any(above.top < y < row.top for y in barriers):
+        if any(above.top < y < row.top for y in barriers) or gap > _widest_gap(rows, index, rows[fullest], sheet):
             break
+        if len(row.cells) > 1 and _is_justified_line(row, rows[last]):
+            row.cells = [join_lines(row.lines)]
         if len(row.cells) > 1:
             if not _shares_gap(row.cells, rows[last].cells) or (seen_data and _heads_new_table(rows, last, index)):
                 break
@@ -107,6 +108,23 @@ def _extend_down(rows: list[Row], start: int, barriers: list[float], sheet: Shee
     while stop < len(rows) and _ends_last_row(rows[stop], rows[stop - 1], rows[last]):
         stop += 1
     return stop
+
+
+def _widest_gap(rows: list[Row], index: int, fullest: Row, sheet: Sheet) -> float:
+    """More space may stand before a row of cells or a section's label, and more again around a rule."""
+    row, above = rows[index], rows[index - 1]
+    if row.top - above.bottom < _ROW_GAP * row.size:
+        return _ROW_GAP
+    resumes = any(_has_data(other) and len(other.cells) >= len(fullest.cells) - 1 for other in rows[index : index + 2])
+    ruled = any(above.bottom < rule.top < row.top and rule.width > 0.5 * sheet.width for rule in sheet.horizontals)
+    return (_SECTION_GAP if resumes or len(row.cells) > 1 else _ROW_GAP) + (resumes and ruled)
+
+
+def _is_justified_line(row: Row, last: Row) -> bool:
+    """Several pieces that all lie under one cell of running text."""
+    left, right = row.cells[0].left, row.cells[-1].right
+    under = any(cell.is_long and cell.left - row.size < left and right < cell.right + row.size for cell in last.cells)
+    return under and all(b.left - a.right < 1.6 * row.size for a, b in pairwise(row.cells))
 
 
 def _has_data(row: Row) -> bool:
@@ -165,7 +183,12 @@ def _extend_up(rows: list[Row], start: int, stop: int, floor: int, sheet: Sheet)
         if any(row.bottom - 2 < y < below.top + 1 for y in rules) and not under_rule:
             break
         if line.left > cells[0].right:
-            is_title = abs(line.center_x - place.center_x) < line.size and not under_rule and len(cells) > 2
+            is_title = (
+                abs(line.center_x - place.center_x) < line.size
+                and not under_rule
+                and len(cells) > 2
+                and (gap > 0.7 or line.is_long)
+            )
             if is_title or line.right > place.right + 2 * line.size or re.match(r"[(（]|单位", line.text):
                 break
         elif (
@@ -199,6 +222,8 @@ def _is_contents(tiers: list[Tier]) -> bool:
     full = [tier for tier in tiers if len(tier.pieces) > 1]
     numbered = [tier for tier in full if _PAGE_NUMBER.fullmatch(tier.pieces[-1].line.text)]
     if len(numbered) < max(4, 0.8 * len(full)) or any(len(tier.pieces) > 3 for tier in full):
+        return False
+    if full[0] not in numbered and full[0].pieces[-1].line.text.lower() not in ("page", "pages", "页码", "page no."):
         return False
     pages = [int(text) for tier in numbered if (text := tier.pieces[-1].line.text).isdigit()]
     titled = sum(not is_figure(tier.pieces[-2].line.text) for tier in numbered) >= 0.9 * len(numbered)

@@ -109,11 +109,8 @@ class CandidateSurvey:
         hint = block.level_hint or (block.level or 1 if block.kind in ("heading", "title") else None)
         bold, italic = setting.bold, setting.italic
         short = setting.lines <= 4 and reading_length(text) <= LONGEST_TITLE
-        cut = (
-            0
-            if bold or (short and not ends_sentence(text) and not (spans[0].bold and label is None))
-            else _lead_length(block, text, label)
-        )
+        is_one_phrase = short and not ends_sentence(text) and (setting.lines == 1 or not spans[0].bold)
+        cut = 0 if bold or is_one_phrase else _lead_length(block, text, label)
         if cut:
             text, bold, italic = text[:cut].rstrip(), spans[0].bold, spans[0].italic
         elif (

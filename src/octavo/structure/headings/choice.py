@@ -85,6 +85,8 @@ def _typography(candidate: Candidate, body: Body) -> list[str]:
     if candidate.cut or not _LETTERS.search(text) or _NOT_A_TITLE.match(text) or is_source_note(text):
         return []
     length = reading_length(text)
+    if sum(map(str.isalnum, text)) < 0.5 * len(text):
+        return []
     if look.size < _SMALLER * body.size and not (numbered and bold):
         return []
     if text[0].islower() and not (numbered or larger or (bold and length < 30 and candidate.before != "")):
@@ -94,16 +96,23 @@ def _typography(candidate: Candidate, body: Body) -> list[str]:
     if ends_sentence(text) and text[-1] not in "?？!":
         if length > 60 or not (numbered or is_title_case(text)) or not (bold or larger):
             return []
-    if length > (220 if numbered or look.size > _MUCH_LARGER * body.size else 130) or candidate.lines > (
-        4 if larger else 3
+    if length > (300 if numbered or look.size > _MUCH_LARGER * body.size else 130) or candidate.lines > (
+        4 if larger or numbered else 3
     ):
         return []
     if larger and (
-        bold or numbered or look.size > _MUCH_LARGER * body.size or (candidate.lines <= 2 and not ends_clause(text))
+        bold
+        or numbered
+        or look.size > _MUCH_LARGER * body.size
+        or (candidate.lines <= 2 and not text.endswith((":", "：")))
     ):
         return ["size"] + ["bold"] * bold
+    if bold and not numbered and (text[0] in "*†" or (text[-1] in ":：" and length > 45)):
+        return []
     if bold:
         return ["bold"] if numbered or candidate.space_above > 0.25 or candidate.centered or has_cjk(text) else []
+    if look.italic and numbered and not ends_clause(text):
+        return ["italic"]
     if candidate.lines > 1 + numbered or ends_clause(text) or length > 100:
         return []
     apart = candidate.space_above > 0.5 and candidate.space_above >= candidate.space_below - 0.15
@@ -113,7 +122,7 @@ def _typography(candidate: Candidate, body: Body) -> list[str]:
         and (not has_cjk(text) or bool(_CJK_HEADING_FACE.search(look.font))),
         "color": look.color not in body.colors and _is_tinted(look.color) and apart,
         "capitals": look.capitals and apart and len(text) > 5,
-        "italic": look.italic and apart and (numbered or is_title_case(text)) and not candidate.centered,
+        "italic": look.italic and apart and is_title_case(text) and not candidate.centered,
     }
     reasons = [reason for reason, holds in marks.items() if holds]
     return reasons if candidate.before in ("paragraph", "list_item") or numbered or len(reasons) > 1 else []
@@ -161,7 +170,7 @@ def _reads_as_title(candidate: Candidate) -> bool:
             len(title) <= 36 and candidate.lines == 1 and not re.search("[。；;，,]$|。|[:：].{6}|[☐☑]", candidate.text)
         )
     if is_title_case(title):
-        return len(title) <= 160 and not candidate.text.endswith((",", ";", ":", " and", " or"))
+        return len(title) <= 280 and not candidate.text.endswith((",", ";", ":", " and", " or"))
     return label.form in ("division", "path") and len(title) <= 80 and not ends_clause(candidate.text)
 
 

@@ -42,7 +42,7 @@ class Relation(Enum):
 
 def assign_levels(headings: list[Candidate]) -> None:
     """Levels never skip, since each is one more than that of the section that holds it."""
-    nesting = _learn_nesting(headings)
+    nesting = Nesting(headings)
     stack: list[Candidate] = []
     for heading in headings:
         if heading.previous in stack and _listings_allow(heading.previous, heading, stack):
@@ -65,18 +65,29 @@ def _kind(heading: Candidate) -> Kind:
     return (heading.reading.scheme, None) if heading.reading else ("centered" * heading.centered, heading.look)
 
 
-def _learn_nesting(headings: list[Candidate]) -> Counter[tuple[Kind, Kind]]:
-    """The document's own order of styles: how often each kind is seen between two neighbours of a sequence."""
-    nesting: Counter[tuple[Kind, Kind]] = Counter()
-    inside: dict[Candidate, set[Kind]] = {}
-    for heading in headings:
-        if heading.previous in inside:
-            nesting.update((_kind(heading), kind) for kind in inside.pop(heading.previous))
-        for kinds in inside.values():
-            kinds.add(_kind(heading))
-        if heading.next:
-            inside[heading] = set()
-    return nesting
+class Nesting:
+    """The document's own order of styles: which kinds of heading are seen between two neighbours of a sequence."""
+
+    def __init__(self, headings: list[Candidate]) -> None:
+        self._counts: Counter[tuple[Kind, Kind]] = Counter()
+        self._held_by_elders: dict[Candidate, set[Kind]] = {}
+        inside: dict[Candidate, set[Kind]] = {}
+        for heading in headings:
+            if heading.previous in inside:
+                kinds = inside.pop(heading.previous)
+                self._counts.update((_kind(heading), kind) for kind in kinds)
+                self._held_by_elders[heading] = kinds | self._held_by_elders.pop(heading.previous, set())
+            for kinds in inside.values():
+                kinds.add(_kind(heading))
+            if heading.next:
+                inside[heading] = set()
+
+    def balance(self, outer: Candidate, inner: Candidate) -> int:
+        """Positive if the first's kind more often holds the second's than the reverse."""
+        return self._counts[_kind(outer), _kind(inner)] - self._counts[_kind(inner), _kind(outer)]
+
+    def elders_held(self, last: Candidate, inner: Candidate) -> bool:
+        return _kind(inner) in self._held_by_elders.get(last, ())
 
 
 def _compare(one: float, other: float, tolerance: float = 0) -> Relation:
@@ -92,7 +103,7 @@ def _division(heading: Candidate) -> str | None:
     )
 
 
-def _relation(stack: list[Candidate], heading: Candidate, nesting: Counter[tuple[Kind, Kind]]) -> Relation:
+def _relation(stack: list[Candidate], heading: Candidate, nesting: Nesting) -> Relation:
     section = stack[-1]
     if section.listed and heading.listed:
         return _compare(section.listed, heading.listed)
@@ -111,6 +122,8 @@ def _by_numbers(stack: list[Candidate], heading: Candidate) -> Relation | None:
     outer, inner = _division(section), _division(heading)
     if inner in _ATTACHMENTS and heading.opens_page:
         return Relation.EQUALS if outer == inner else Relation.HOLDS if outer == "exhibit" else Relation.YIELDS
+    if inner and section.page == 1 < heading.page and not section.label and heading.next:
+        return Relation.YIELDS  # the lines of a cover hold nothing
     if outer in _ATTACHMENTS and section.opens_page:
         return Relation.HOLDS
     if heading.reading and len(heading.reading.path) > 1 and heading.label and "." in heading.reading.scheme:
@@ -165,30 +178,20 @@ def _by_listings(stack: list[Candidate], heading: Candidate) -> Relation | None:
     return None
 
 
-def _by_sequence(stack: list[Candidate], heading: Candidate, nesting: Counter[tuple[Kind, Kind]]) -> Relation | None:
+def _by_sequence(stack: list[Candidate], heading: Candidate, nesting: Nesting) -> Relation | None:
     """What lies between 3 and 4 is inside 3. The last of a sequence holds what its elders held."""
     section = stack[-1]
-    if heading.look.size > _MUCH_LARGER * section.look.size and not (
-        section.next and not _division(section) and heading.reading is None
-    ):
-        return None
-    if section.next and section.next.position > heading.position:
+    goes_on = section.next is not None and section.next.position > heading.position
+    if heading.look.size > _MUCH_LARGER * section.look.size:
+        return Relation.HOLDS if goes_on and not _division(section) and not heading.reading else None
+    if goes_on:
         return Relation.HOLDS
-    if (
-        _FRONT_OR_BACK.fullmatch(section.text)
-        and section.before in ("contents_entry", "table")
-        and section.look != heading.look
-    ):
+    if _FRONT_OR_BACK.fullmatch(section.text) and section.before in ("contents_entry", "table"):
         return Relation.YIELDS
-    if (
-        _FRONT_OR_BACK.fullmatch(heading.text)
-        and (heading.opens_page or heading.look.capitals)
-        and heading.look.size >= section.look.size
-    ):
-        return Relation.YIELDS
-    if section.reading and _kind(section) != _kind(heading):
-        holds, held = nesting[_kind(section), _kind(heading)], nesting[_kind(heading), _kind(section)]
-        if holds > held and (heading.reading or not _resumes(stack, heading) or holds > 2):
+    if _FRONT_OR_BACK.fullmatch(heading.text) and (heading.opens_page or heading.look.capitals):
+        return Relation.YIELDS if heading.look.size >= section.look.size else None
+    if section.reading and _kind(section) != _kind(heading) and nesting.balance(section, heading) > 0:
+        if heading.reading or not _resumes(stack, heading) or nesting.elders_held(section, heading):
             return Relation.HOLDS
     return None
 
@@ -202,37 +205,37 @@ def _weight(heading: Candidate) -> tuple[bool, bool, bool, bool, bool]:
     return not heading.cut, look.bold, look.capitals, heading.centered, not look.italic
 
 
-def _by_typography(stack: list[Candidate], heading: Candidate, nesting: Counter[tuple[Kind, Kind]]) -> Relation:
+def _by_typography(stack: list[Candidate], heading: Candidate, nesting: Nesting) -> Relation:
     section = stack[-1]
-    if section.look.size != heading.look.size and abs(section.look.size - heading.look.size) > 0.04 * heading.look.size:
-        return _compare(heading.look.size, section.look.size)
+    if abs(section.look.size - heading.look.size) > 0.04 * heading.look.size:
+        is_cover = (
+            section.page == 1
+            and not section.label
+            and "contents" in heading.evidence
+            and "contents" not in section.evidence
+        )
+        return Relation.YIELDS if is_cover else _compare(heading.look.size, section.look.size)
     if _kind(section) == _kind(heading) and bool(section.cut) == bool(heading.cut):
         restarts = heading.reading and heading.reading.path[-1] == 1 and section.look.bold and not heading.look.bold
         return Relation.HOLDS if restarts else Relation.EQUALS
     if heading.reading:
-        begins = (
-            heading.reading.path[-1] <= 1
-            and nesting[_kind(heading), _kind(section)] <= nesting[_kind(section), _kind(heading)]
-        )
+        begins = heading.reading.path[-1] <= 1 and nesting.balance(section, heading) >= 0
         if begins and (heading.look.bold <= section.look.bold or section.reading):
             return Relation.HOLDS
         if (
             _resumes(stack, heading)
-            or nesting[_kind(heading), _kind(section)]
-            or not section.reading
-            and section.look == heading.look
+            or nesting.balance(section, heading) < 0
+            or (not section.reading and section.look == heading.look)
         ):
             return Relation.YIELDS
     elif section.reading and section.look == heading.look:
         if _resumes(stack, heading) or heading.centered > section.centered:
             return Relation.YIELDS
-        is_display = (
-            section.label
-            and section.label.form in ("bare", "path")
-            or section.centered == heading.centered
-            and len(stack) == 1
-        )
-        return Relation.EQUALS if is_display else Relation.HOLDS
+        is_display = bool(section.label and section.label.form in ("bare", "path"))
+        is_top = len(stack) == 1 and section.centered == heading.centered and not nesting.elders_held(section, heading)
+        return Relation.EQUALS if is_display or is_top else Relation.HOLDS
+    elif all(each.centered and each.opens_page and each.look.bold for each in (section, heading)):
+        return Relation.EQUALS
     if _weight(section) != _weight(heading):
         return Relation.HOLDS if _weight(section) > _weight(heading) else Relation.YIELDS
     return Relation.YIELDS if _resumes(stack, heading) else Relation.HOLDS

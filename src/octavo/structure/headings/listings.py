@@ -43,12 +43,30 @@ def _keys(text: str) -> set[str]:
     return {title_key(text), title_key(text[len(label.text) :]) if label else ""} - {""}
 
 
+def _division_key(text: str) -> str:
+    """ "Item 5" names its section even if the rest of the title is worded differently."""
+    label = read_label(text)
+    return title_key(label.text) if label and label.form == "division" else ""
+
+
 def _candidate_keys(candidate: Candidate) -> set[str]:
     keys = _keys(candidate.text)
-    if candidate.label and candidate.label.form == "division":
-        keys.add(title_key(candidate.label.text))
-        keys.add(title_key(candidate.text.partition(" ")[2]))
+    if division := _division_key(candidate.text):
+        keys |= {division, title_key(candidate.text.partition(" ")[2])}  # the contents may leave out "Chapter"
     return keys - {""}
+
+
+def lists_of_headings(entries: list[Entry]) -> list[Entry]:
+    """A new list starts where the page numbers go back. One that names few headings lists something else."""
+    lists: list[list[Entry]] = []
+    reached = 0
+    for entry in entries:
+        number = int(entry.label) if entry.label.isdecimal() else reached
+        if not lists or number < reached or entry.page > lists[-1][-1].page + 1:
+            lists.append([])
+        lists[-1].append(entry)
+        reached = number
+    return [entry for each in lists if sum(bool(e.heading) for e in each) >= _SOUND_SHARE * len(each) for entry in each]
 
 
 def match_contents(entries: list[Entry], candidates: list[Candidate], labels: dict[int, str]) -> None:
@@ -65,6 +83,9 @@ def match_contents(entries: list[Entry], candidates: list[Candidate], labels: di
         found = [i for i in found if candidates[i].page not in listing_pages or candidates[i].page > entry.page]
         found = [i for i in found if _labels_agree(entry.title, candidates[i])]
         on_page = [i for i in found if labels.get(candidates[i].page) == entry.label]
+        on_page = on_page or [
+            i for i in named.get(_division_key(entry.title), ()) if labels.get(candidates[i].page) == entry.label
+        ]
         best = max((_standing(candidates[i]) for i in on_page), default=None)
         options.append([i for i in on_page if _standing(candidates[i]) == best] or found[:_MOST_NAMESAKES])
     for number, index in _longest_ordered(options):

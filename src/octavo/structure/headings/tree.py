@@ -12,7 +12,14 @@ from octavo.structure.body import Body
 from octavo.structure.headings.candidates import Candidate, CandidateSurvey
 from octavo.structure.headings.choice import choose_headings, join_wrapped
 from octavo.structure.headings.levels import assign_levels
-from octavo.structure.headings.listings import Entry, match_bookmarks, match_contents, read_entries, weigh_hints
+from octavo.structure.headings.listings import (
+    Entry,
+    lists_of_headings,
+    match_bookmarks,
+    match_contents,
+    read_entries,
+    weigh_hints,
+)
 from octavo.structure.headings.sequences import link_sequences, steps_between
 
 _DEEPEST_MARKUP = 6
@@ -97,8 +104,8 @@ class HeadingSurvey:
         pages = {label: page for page, label in self._labels.items()}
         return [
             Finding(pages[entry.label], f"the contents list “{entry.title}”, but no such heading was found")
-            for entry in self._entries
-            if entry.heading is None and entry.label in pages
+            for entry in lists_of_headings([entry for entry in self._entries if entry.label in pages])
+            if entry.heading is None
         ]
 
 
