@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from octavo.canvas import Rect, Run, Style
 from octavo.draft import DraftBlock
+from octavo.numbering import CHECKBOXES
 from octavo.prose import has_cjk, reading_length
 
 LINE_GAP = 0.95  # the widest gap inside a line
 _TYPEWRITER_GAP = 1.5
 _STRANGER_GAP = 0.5  # the same, between runs that were not drawn one after the other
+_FIELD_GAP = 16
 _SPACE = 0.17
 _CJK_SPACE = 0.7
 _LONG_LINE_ENDS, _LONG_LINE_LETTERS = 9, 24
@@ -112,7 +114,10 @@ def _main_style(weights: dict[Style, int]) -> Style:
 
 
 def _make_two_way_line(runs: list[Run]) -> Line:
-    line = make_line([replace(run, against=False) for run in runs])
+    copies = [replace(run, against=False) for run in runs]
+    for one, other in pairwise(copies):
+        other.spaced = other.left - one.right > 0.05 * other.style.size
+    line = make_line(copies)
     ordered: list[Run] = []
     for against, group in groupby(zip(runs, line.runs, strict=True), key=lambda pair: pair[0].against):
         stretch = [settled for _, settled in group]
@@ -195,12 +200,22 @@ def _join_neighbours(row: list[Line]) -> list[Line]:
         return row
     groups, right = [[row[0]]], row[0].right
     for before, line in pairwise(row):
-        if line.left - right < _STRANGER_GAP * min(line.size, before.size):
+        gap = (line.left - right) / min(line.size, before.size)
+        if gap < _STRANGER_GAP or (
+            (line.runs[0].field or before.runs[-1].field) and _is_label_and_field(before, line, gap)
+        ):
             groups[-1].append(line)
         else:
             groups.append([line])
         right = max(right, line.right)
     return [join_lines(group) for group in groups]
+
+
+def _is_label_and_field(before: Line, line: Line, gap: float) -> bool:
+    """A value follows its label, and a checkbox comes before its own."""
+    if before.text[-1] in CHECKBOXES:
+        return gap < 3
+    return line.runs[0].field and line.text[0] not in CHECKBOXES and gap < _FIELD_GAP
 
 
 def _turned_lines(runs: list[Run]) -> list[Line]:

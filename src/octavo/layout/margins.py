@@ -65,8 +65,10 @@ def _is_body_text(rows: list[list[Line]], index: int, gaps: list[float], sheet: 
     row = rows[index]
     if sum(line.is_long for line in row) > 2:
         return True
+    if len(row) == 1 and row[0].size > 0.97 * sheet.em and row[0].width > 0.6 * sheet.width:
+        return True
     if len(row) > 1 or abs(row[0].size - sheet.em) > 0.03 * sheet.em:
         return False
     evenly = index + 2 < len(gaps) and abs(gaps[index] - gaps[index + 1]) < 0.25 * sheet.em
     unfinished = row[0].text[0].islower() and row[0].is_long
-    return unfinished or row[0].width > 0.6 * sheet.width or (evenly and rows[index + 1][0].is_long)
+    return unfinished or (evenly and rows[index + 1][0].is_long)

@@ -12,8 +12,9 @@ from octavo.layout.frames import Frame, held_in, reading_frame, return_to_viewer
 from octavo.layout.lines import Item, Line, runs_to_lines
 from octavo.layout.margins import is_watermark, take_margins
 from octavo.layout.marks import lower_drop_capitals, read_drawn_marks
+from octavo.layout.notes import place_notes, tick_inked_boxes
 from octavo.layout.paragraphs import measure_leading
-from octavo.layout.roles import complete_contents, mark_footnotes, nest_lists, tie_captions
+from octavo.layout.roles import complete_contents, join_caption_titles, mark_footnotes, nest_lists, tie_captions
 from octavo.layout.rules import find_lattices, is_pale, merge_rules
 from octavo.layout.sheet import Sheet, body_size, is_typewritten
 from octavo.layout.tables.ruled import take_ruled_tables
@@ -26,6 +27,7 @@ _SIDEWAYS_LETTERS = 120  # turned text of this length may be a passage or a tabl
 def lay_out(canvas: Canvas) -> list[DraftBlock]:
     """A page's blocks in reading order, with boxes in the viewer's space."""
     em = body_size(canvas.runs)
+    tick_inked_boxes(canvas)
     marked = {run for run in canvas.runs if (run.turn == SLANTED or run.style.faint) and is_watermark(run, em)}
     watermarks = runs_to_lines([run for run in canvas.runs if run in marked]) if marked else []
     rest = replace(canvas, runs=[run for run in canvas.runs if run not in marked]) if marked else canvas
@@ -36,10 +38,7 @@ def lay_out(canvas: Canvas) -> list[DraftBlock]:
         return_to_viewer(frame, found)
         place = _place_for(found, blocks)
         blocks[place:place] = found
-    blocks += [
-        DraftBlock("annotation", note.box, [Span(note.text)] if note.text else [], handwritten=note.kind == "ink")
-        for note in canvas.notes
-    ]
+    blocks = place_notes(canvas.notes, blocks)
     blocks += [DraftBlock("watermark", line.box, [Span(line.text)]) for line in watermarks]
     tie_captions(blocks, em)
     return blocks
@@ -102,7 +101,7 @@ def _lay_out_upright(canvas: Canvas) -> list[DraftBlock]:
         mark_footnotes(blocks, sheet)
         nest_lists(blocks)
         body += blocks
-    body.sort(key=lambda block: block.kind == "footnote")
+    body = sorted(join_caption_titles(body), key=lambda block: block.kind == "footnote")
     return _margin_blocks(above, flows, sheet) + body + _margin_blocks(below, flows, sheet)
 
 

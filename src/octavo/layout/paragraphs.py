@@ -143,14 +143,19 @@ def _opens_block(line: Line, group: list[Line], full: bool) -> bool:
         return ended or label.text not in "-–*→" or first.text[0] == label.text
     if label.form == "bare":
         return not full or (ended and line.left < last.left - _INDENT * line.size)
+    tabbed = (
+        len(line.runs) > 1
+        and line.runs[0].text == label.text
+        and line.runs[1].left - line.runs[0].right > 0.6 * line.size
+    )
+    is_indented_style = first.left - line.left > 1.5 * line.size and (last is first or abs(last.left - line.left) < 1)
+    if full and is_indented_style and line.is_long and not (tabbed or line.bold or ends_sentence(last.text)):
+        return False
     opener = read_label(first.text)
     if opener and abs(line.left - first.left) < 1.2 * line.size:
         hangs = last.left > first.left + _INDENT * line.size or last is first
         if hangs and {r.scheme for r in opener.readings} & {r.scheme for r in label.readings}:
             return True
-    tabbed = (
-        len(line.runs) > 1 and line.runs[0].text == label.text and line.runs[1].left - line.runs[0].right > line.size
-    )
     if label.form == "division" and full and not line.bold and abs(line.left - last.left) < _INDENT * line.size:
         return False
     return ended or tabbed or (line.bold and (opener is not None or not last.bold))

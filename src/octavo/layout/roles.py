@@ -3,11 +3,11 @@
 import re
 from itertools import pairwise
 
-from octavo.canvas import Rect
+from octavo.canvas import Rect, bounds
 from octavo.draft import DraftBlock
 from octavo.layout.sheet import Sheet
 from octavo.numbering import read_label
-from octavo.prose import is_caption
+from octavo.prose import extend_spans, is_caption, is_source_note
 
 _NOTE_MARK = re.compile(r"(?:\d{1,3}[.)]? ?(?=[^\d.,%)])|[*†‡§¶①-⑳]|注 ?\d*[:：])")
 _LIST_TITLE = re.compile(r"(?:list of )?(?:tables|figures)|(?:table of )?contents|[图表目录格清单插 ]+", re.IGNORECASE)
@@ -45,20 +45,23 @@ def _begins_footnotes(blocks: list[DraftBlock], index: int, sheet: Sheet) -> boo
     small = setting.size <= 0.95 * max([*above, sheet.em])
     if rule:
         is_words = abs(rule.width - _WORD_SEPARATOR) < 1 and setting.lines > 1
-        return small or is_words or any(other.spans[0].script == "super" for other in blocks[index:])
+        is_short = rule.width < 0.36 * sheet.width
+        has_marks = any(other.spans[0].script == "super" for other in blocks[index : index + 4])
+        return has_marks or is_words or (small and bool(is_short or numbered))
     return small and not (index and blocks[index - 1].table and setting.space_above < 2.5)
 
 
 def _separator(block: DraftBlock, ceiling: float, sheet: Sheet) -> Rect | None:
+    """A short rule; or a full one, after a clear space, which Word draws above a note carried over."""
     left, top = block.box.left, block.box.top
     for rule in sheet.horizontals:
-        is_short = 2 * sheet.em < rule.width < 0.36 * sheet.width
         if (
-            is_short
-            and max(ceiling + 0.3 * sheet.em, top - 2.5 * sheet.em) < rule.top < top + 1
+            max(ceiling + 0.3 * sheet.em, top - 2.5 * sheet.em) < rule.top < top + 1
             and abs(rule.left - left) < 4 * sheet.em
         ):
-            return rule
+            is_carried = rule.top - ceiling > sheet.em and ceiling > 0 and not block.spans[0].bold
+            if 2 * sheet.em < rule.width and (rule.width < 0.36 * sheet.width or is_carried):
+                return rule
     return None
 
 
@@ -116,6 +119,26 @@ def _closes(open_items: list[tuple[float, set[str]]], indent: float, schemes: se
     if shift > _NESTING_STEP and not (schemes & open_items[-1][1] and shift < 1.3):
         return False
     return shift < -1.3 or any(schemes & known for _, known in open_items) or len(open_items) > 4
+
+
+def join_caption_titles(blocks: list[DraftBlock]) -> list[DraftBlock]:
+    """ "Table 6" alone takes the title that is set under it or beside it."""
+    joined: list[DraftBlock] = []
+    for block in blocks:
+        label = joined[-1] if joined and joined[-1].kind == "caption" else None
+        match = is_caption(label.text) if label else None
+        if label and match and len(match[0]) == len(label.text) and block.kind == "paragraph" and block.setting:
+            place, other = Rect(*label.box), Rect(*block.box)
+            if (
+                block.setting.lines <= 3
+                and place.touches(other, 1.6 * block.setting.size)
+                and not is_source_note(block.text)
+            ):
+                extend_spans(label.spans, block.spans, " ")
+                label.box = bounds((place, other)).box
+                continue
+        joined.append(block)
+    return joined
 
 
 def tie_captions(blocks: list[DraftBlock], em: float) -> None:

@@ -9,6 +9,7 @@ from octavo.canvas import Canvas, Rect
 from octavo.draft import DraftBlock, DraftPage, walk
 from octavo.layout.page import lay_out
 from octavo.model import Box, Failure
+from octavo.readers.hidden import take_hidden_text
 from octavo.readers.tally import tally
 from octavo.readers.trust import count_unreadable, has_ocr_layer, judge
 from octavo.sources.pdf import PdfPage
@@ -30,9 +31,10 @@ def read_page(page: PdfPage, dpi: float | None) -> tuple[DraftPage, dict[str, by
         canvas = Canvas(canvas.width, canvas.height, canvas.runs, notes=canvas.notes)
     else:
         draft.reader_reason = "its text layer is sound" if canvas.runs else "it has no text"
-        draft.warnings = _warnings(canvas) + _drop_hidden_text(canvas)
+        draft.warnings = _warnings(canvas)
     layer = [run.text for run in canvas.runs]
-    draft.blocks = lay_out(canvas)
+    hidden = take_hidden_text(canvas, page.brightness)
+    draft.blocks = lay_out(canvas) + hidden
     _hint_levels(draft.blocks, canvas)
     if not draft.failure:
         draft.characters, draft.numbers = tally(layer, draft.blocks)
@@ -56,16 +58,6 @@ def _warnings(canvas: Canvas) -> list[str]:
     if unreadable := count_unreadable("".join([run.text for run in canvas.runs])):
         warnings.append(f"characters with no Unicode meaning: {unreadable}")
     return warnings
-
-
-def _drop_hidden_text(canvas: Canvas) -> list[str]:
-    """Invisible text over a picture or a shape transcribes it. Anywhere else, no reader of the page would see it."""
-    hidden = [run for run in canvas.runs if run.style.invisible]
-    if len(hidden) in (0, len(canvas.runs)):
-        return []
-    dropped = {run for run in hidden if not any(part.touches(run) for part in (*canvas.pictures, *canvas.shapes[:500]))}
-    canvas.runs = [run for run in canvas.runs if run not in dropped]
-    return [f"invisible characters left out: {sum(len(run.text) for run in dropped)}"] if dropped else []
 
 
 def _hint_levels(blocks: list[DraftBlock], canvas: Canvas) -> None:

@@ -119,5 +119,6 @@ def _is_gibberish(text: str) -> bool:
 
 def _is_misread(text: str) -> bool:
     words = _TOKEN.findall(text)
-    wrong = sum(not _WORD.fullmatch(word) or bool(_MISREAD_NUMBER.search(word)) for word in words)
-    return wrong >= 4 and wrong > 0.35 * len(words)
+    wrong_words = sum(not _WORD.fullmatch(word) for word in words)
+    wrong_numbers = sum(bool(_MISREAD_NUMBER.search(word)) for word in words)
+    return wrong_words > max(3, 0.35 * len(words)) or wrong_numbers > max(2, 0.12 * len(re.findall(r"\d+", text)))

@@ -115,5 +115,7 @@ def _write(canvas: Canvas, text: str, place: Rect, width: float) -> None:
     line = Rect(place.left, place.top, place.left + min(width, place.width), min(place.bottom, place.top + 22))
     labels = (run for run in canvas.runs if not run.field)
     label = min(labels, key=lambda r: 8 * abs(r.center_y - line.center_y) - min(r.overlap_x(line), 0), default=None)
-    size = min(label.style.size if label else 10, max(place.height, 4))
+    if label and place.top - 2 < label.center_y < line.bottom + 2:
+        line.top, line.bottom = label.top, label.bottom
+    size = label.style.size if label and label.style.size < 2 * place.height else 10
     canvas.runs.append(Run.spread(text, line, Style(size), label.order if label else 0, field=True))

@@ -8,13 +8,13 @@ import pypdfium2.raw as pdfium
 from msgspec import Struct
 from msgspec.structs import replace
 
-from octavo.canvas import SLANTED, Style
+from octavo.canvas import SLANTED, WHITE, Style
 from octavo.sources import native
 from octavo.sources.fonts import Font, describe_font
 from octavo.sources.native import Flags, Floats, Ints
 from octavo.sources.space import Transform
 
-NO_SPACE, GUESSED_SPACE, REAL_SPACE = 0, 1, 2
+NEVER_SPACE, NO_SPACE, GUESSED_SPACE, REAL_SPACE = -1, 0, 1, 2
 
 _LINE_END_HYPHENS = (0xFFFE, 0xAD)  # pdfium's own mark, and the soft hyphen that some fonts map "-" to
 _STROKED = (pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE, pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE_CLIP)
@@ -104,14 +104,17 @@ def read_glyphs(text_page: Any, count: int, space: Transform) -> Glyphs | None:
 
     columns = (font_handles, sizes, sheared, native.ask(native.text_mode, objects))
     keys = zip(*(column.tolist() for column in (*columns, *native.ask_colors(native.fill_color, objects))), strict=True)
-    ids: dict[tuple[Any, ...], int] = {}
-    style_ids = np.array([ids.setdefault(key, len(ids)) for key in keys])
-    styles = [_style(fonts[handle], *rest) for handle, *rest in ids]
+    raw_ids: dict[tuple[Any, ...], int] = {}
+    raw = [raw_ids.setdefault(key, len(raw_ids)) for key in keys]
+    # Some files split one font into many subsets, and change between them at every other character.
+    ids: dict[tuple[Style, Font], int] = {}
+    merged = [ids.setdefault((_style(fonts[font], *rest), fonts[font]), len(ids)) for font, *rest in raw_ids]
+    style_ids = np.array(merged)[raw]
     origins = np.column_stack(space.points(e, f))
     return Glyphs(
         *(codes, boxes, spaces, unmapped, owners),
         *(handles[starts], origins, angles, turns, sizes, style_ids),
-        *(styles, [fonts[key[0]] for key in ids]),
+        *([style for style, _ in ids], [font for _, font in ids]),
     )
 
 
@@ -148,7 +151,7 @@ def _style(font: Font, size: float, sheared: bool, mode: int, color: int, opacit
         italic=font.italic or (sheared and not font.math),
         mono=font.mono,
         math=font.math,
-        color=color,
+        color=0 if mode in (*_STROKED, pdfium.FPDF_TEXTRENDERMODE_STROKE) and color == WHITE else color,
         faint=opacity < 160 or 0xB0 <= min(color.to_bytes(3)) < 0xF8,
         invisible=mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE or opacity == 0,
     )

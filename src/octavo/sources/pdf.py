@@ -75,7 +75,9 @@ class PdfPage:
         return file.getvalue(), ".png"
 
     def brightness(self, dpi: float) -> NDArray[np.uint8]:
-        return np.array(self._render(Box(0, 0, self.width, self.height), dpi).to_numpy()[:, :, 1])
+        """Each pixel's darkest channel, so that any colour stands out from white."""
+        rgb = self._render(Box(0, 0, self.width, self.height), dpi).to_numpy()
+        return np.asarray(np.minimum(np.minimum(rgb[:, :, 0], rgb[:, :, 1]), rgb[:, :, 2]), np.uint8)
 
     def pixels(self, dpi: float) -> tuple[int, int, bytes]:
         """The whole page: its width and height in pixels, and RGB bytes."""

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 import numpy as np
 import pypdfium2.raw as pdfium
 
 from octavo.prose import UNREADABLE
-from octavo.sources.glyphs import NO_SPACE, REAL_SPACE, Glyphs
+from octavo.sources.glyphs import NEVER_SPACE, NO_SPACE, REAL_SPACE, Glyphs
 from octavo.sources.native import Flags, Ints
 from octavo.sources.objects import Layer
 from octavo.sources.symbols import is_dingbat_font, symbol_for
@@ -44,7 +45,7 @@ def repair(glyphs: Glyphs, layers: list[Layer]) -> Glyphs:
     if len(glyphs.codes):
         _translate_symbols(glyphs)
         _judge_unmapped(glyphs)
-        _embolden_hidden_overprints(glyphs, layers)
+        glyphs = _heed_hidden_repeats(glyphs, layers)
         glyphs = _to_visual_order(_compose_accents(_drop_overprints(glyphs)))
     return glyphs
 
@@ -92,21 +93,38 @@ def _reads_as_ascii(text: str) -> bool:
     return re.fullmatch(r"[\d.,%()+\-]{4,}", text) is not None
 
 
-def _embolden_hidden_overprints(glyphs: Glyphs, layers: list[Layer]) -> None:
-    """pdfium hides a text object that repeats the one before it, but the repeat is what makes the text bold."""
+def _heed_hidden_repeats(glyphs: Glyphs, layers: list[Layer]) -> Glyphs:
+    """pdfium hides a text object that overlaps an equal one just before it.
+
+    Drawn almost in place, the repeat makes the text bold. Drawn beside it, it is a real letter, as in italic "ff".
+    """
     shown = set(glyphs.handles.tolist())
     for layer in layers:
         texts = layer.of_type(pdfium.FPDF_PAGEOBJ_TEXT)
-        pairs = [
-            (texts[i - 1], texts[i]) for i in range(1, len(texts)) if texts[i] not in shown and texts[i - 1] in shown
-        ]
-        if pairs:
-            originals, repeats = map(list, zip(*pairs, strict=True))
-            boxes = layer.boxes(originals)
-            shift = np.abs(boxes - layer.boxes(repeats)).max(axis=1)
-            overprinted = (shift > 0.01) & (shift < _OVERPRINT_SHIFT * (boxes[:, 3] - boxes[:, 1]))
-            if overprinted.any():
-                glyphs.embolden(np.flatnonzero(np.isin(glyphs.handles, np.array(originals)[overprinted])))
+        pairs = [(one, other) for one, other in pairwise(texts) if other not in shown and one in shown]
+        if not pairs:
+            continue
+        originals, repeats = map(list, zip(*pairs, strict=True))
+        boxes = layer.boxes(originals)
+        shifts, sides = layer.boxes(repeats) - boxes, boxes[:, 2:] - boxes[:, :2]
+        distance = np.abs(shifts).max(axis=1)
+        overprinted = (distance > 0.01) & (distance < _OVERPRINT_SHIFT * sides[:, 1])
+        if overprinted.any():
+            glyphs.embolden(np.flatnonzero(np.isin(glyphs.handles, np.array(originals)[overprinted])))
+        same_shape = (np.abs(shifts[:, 0] - shifts[:, 2]) < 0.02) & (np.abs(shifts[:, 1::2]).max(axis=1) < 0.02)
+        for index in np.flatnonzero(same_shape & ~overprinted & (shifts[:, 0] > 0.25 * sides[:, 0])).tolist():
+            glyphs = _doubled(glyphs, originals[index], shifts[index, 0])
+    return glyphs
+
+
+def _doubled(glyphs: Glyphs, handle: int, shift: float) -> Glyphs:
+    rows = np.flatnonzero(glyphs.handles[glyphs.owners] == handle)
+    if len(rows) != 1:
+        return glyphs
+    glyphs = glyphs.take(np.insert(np.arange(len(glyphs.codes)), rows[0], rows[0]))
+    glyphs.boxes[rows[0] + 1, ::2] += shift
+    glyphs.spaces[rows[0] + 1] = NO_SPACE
+    return glyphs
 
 
 def _drop_overprints(glyphs: Glyphs) -> Glyphs:
@@ -174,7 +192,12 @@ def _to_visual_order(glyphs: Glyphs) -> Glyphs:
     glyphs = glyphs.take(np.lexsort((np.where(affected, centers, 0), lines)))
     codes, boxes = glyphs.codes, glyphs.boxes
     gaps = boxes[:, 0] - np.roll(np.maximum(boxes[:, 2], np.roll(boxes[:, 2], 1) * (lines == np.roll(lines, 1))), 1)
-    glyphs.spaces[affected] = np.where(gaps > 0.12 * sizes, REAL_SPACE, NO_SPACE)[affected]
+    spaces = np.where(gaps > 0.12 * sizes, REAL_SPACE, NO_SPACE)
+    # Justified Arabic stretches its joins with strokes that are not text. Where spaces are written, only they count.
+    arabic, written = codes >> 8 == 0x06, np.roll(glyphs.spaces, 1) == REAL_SPACE
+    if written[arabic].sum() > 0.08 * arabic.sum():
+        spaces[arabic & np.roll(arabic, 1) & ~written] = NEVER_SPACE
+    glyphs.spaces[affected] = spaces[affected]
     # Seen from the left, the lam-alef ligature begins with its alef.
     for row in np.flatnonzero((codes[:-1] == _LAM) & np.isin(codes[1:], _ALEFS) & (boxes[:-1, 0] == boxes[1:, 0])):
         codes[row], codes[row + 1] = codes[row + 1], _LAM

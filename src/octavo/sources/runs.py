@@ -3,16 +3,20 @@
 import numpy as np
 
 from octavo.canvas import ASCENT, DESCENT, SLANTED, Run
-from octavo.sources.glyphs import GUESSED_SPACE, REAL_SPACE, Glyphs
+from octavo.sources.glyphs import GUESSED_SPACE, NEVER_SPACE, REAL_SPACE, Glyphs
 from octavo.sources.native import Flags, Floats, Ints
 
 # All in ems.
 _SURE_SPACE = 0.19
-_LEAST_GUESSED_SPACE = 0.07  # italic glyphs overhang into the space after them
+_LEAST_GUESSED_SPACE = 0.07
 _LEAST_REAL_SPACE = 0.02
 _RUN_GAP = 0.45
 _WIDE_SPACE = 0.32  # added to the run gap where a space is that much wider: typewriter and CJK fonts
 _BASELINE_SHIFT = 0.1
+
+_OVERHANGS = np.zeros(0x80)  # how far a glyph's box reaches into the space beside it; twice that in italics
+_OVERHANGS[[ord(letter) for letter in "fjy"]] = 0.08, 0.03, 0.02
+_KERNS_WITH_SPACE = np.isin(np.arange(0x80), [ord(letter) for letter in "ATVWY"])
 
 
 def glyphs_to_runs(glyphs: Glyphs, width: float, height: float) -> list[Run]:
@@ -30,15 +34,15 @@ def glyphs_to_runs(glyphs: Glyphs, width: float, height: float) -> list[Run]:
     same_line[1:] &= starts[1:] > starts[:-1] - 0.3 * sizes[1:]
     after_wide = np.concatenate(([False], wide[:-1]))
     latin = ~(wide | after_wide)
-    spaced = (glyphs.spaces == REAL_SPACE) & (gaps > _LEAST_REAL_SPACE)
-    spaced |= latin & (glyphs.spaces == GUESSED_SPACE) & (gaps > _LEAST_GUESSED_SPACE)
-    spaced |= latin & (gaps > _SURE_SPACE) & (turns != SLANTED)
+    spaced = _spaces(glyphs, gaps, latin & (turns != SLANTED), latin)
     _close_letterspacing(spaced, gaps, same_line & latin, glyphs)
 
     mono = np.array([style.mono for style in glyphs.styles])[style_ids]
-    breaks = ~same_line | (
-        gaps > _RUN_GAP + _WIDE_SPACE * (mono | (wide & after_wide) | (turns == SLANTED) | ~spaced & latin)
-    )
+    small = (glyphs.codes >= ord("a")) & (glyphs.codes <= ord("z"))
+    is_justified = small & np.concatenate(([False], small[:-1])) & (glyphs.spaces == REAL_SPACE)
+    roomy = mono | is_justified | (wide & after_wide) | (turns == SLANTED) | (latin & ~spaced)
+    breaks = ~same_line | (gaps > _RUN_GAP + _WIDE_SPACE * roomy)
+    breaks &= ~same_line | (glyphs.spaces != NEVER_SPACE) | (gaps > 1.5)
     breaks[1:] |= style_ids[1:] != style_ids[:-1]
     firsts = np.flatnonzero(breaks)
 
@@ -64,6 +68,19 @@ def glyphs_to_runs(glyphs: Glyphs, width: float, height: float) -> list[Run]:
         Run(left, top, right, bottom, text[start:stop], baseline, styles[style], edges[start:stop], start, space, turn)
         for start, stop, (left, top, right, bottom), baseline, style, space, turn in rows
     ]
+
+
+def _spaces(glyphs: Glyphs, gaps: Floats, measurable: Flags, latin: Flags) -> Flags:
+    """A space character counts if it leaves a gap. A gap counts by itself, but not in CJK text, which is often spread."""
+    plane = np.minimum(glyphs.codes, 0x7F)
+    italic = np.array([style.italic for style in glyphs.styles])[glyphs.style_ids[glyphs.owners]]
+    overhang, kerned = _OVERHANGS[plane] * (1 + italic), _KERNS_WITH_SPACE[plane]
+    slack = np.concatenate(([0], overhang[:-1])) + overhang * italic / 2
+    narrowed = (kerned | np.concatenate(([False], kerned[:-1]))) & (glyphs.codes < 0x7F)
+    spaced: Flags = (glyphs.spaces == REAL_SPACE) & (gaps + slack > _LEAST_REAL_SPACE)
+    spaced |= latin & (glyphs.spaces == GUESSED_SPACE) & (gaps + slack > _LEAST_GUESSED_SPACE)
+    spaced |= measurable & (gaps > _SURE_SPACE - 0.06 * narrowed) & (glyphs.spaces != NEVER_SPACE)
+    return spaced
 
 
 def _is_wide(codes: Ints) -> Flags:

@@ -160,7 +160,7 @@ class FurnitureSurvey:
             and other.text
             and abs(other.depth - mark.depth) < 5
         ]
-        modest = all(other.size < 1.3 * body.size and ":" not in other.text for other in mates)
+        modest = all(other.size < 1.4 * body.size and ":" not in other.text for other in mates)
         numbered = any(_page_number(other.text) for other in mates)
         return len(mates) > 1 and mark in mates and mark.page in self._reach and (numbered or (modest and mark.clear))
 

@@ -89,21 +89,25 @@ def find_columns(rows: list[list[Line]]) -> list[Column]:
 
 
 def _without_strays(columns: list[Column], rows: list[list[Line]]) -> list[Column]:
-    """Two neighbours that are never used in the same row are one column, set flush left here and flush right there."""
+    """Two neighbours are one column if no row uses both, or if more rows write across their gap than keep to it."""
     lefts, rights = [left for left, _ in columns], [right for _, right in columns]
     used: list[set[int]] = [set() for _ in columns]
+    crossings = [0] * len(columns)  # of the gap after each column
     for number, row in enumerate(rows):
         for line in row:
-            first = bisect_right(rights, line.left)
-            if bisect_left(lefts, line.right) - first == 1:
+            first, stop = bisect_right(rights, line.left), bisect_left(lefts, line.right)
+            if stop - first == 1:
                 used[first].add(number)
+            elif stop - first == 2 and line.is_long:
+                crossings[first] += 1
     while True:
-        apart = [i for i in range(len(columns) - 1) if not used[i] & used[i + 1]]
-        if not apart:
+        strays = [i for i in range(len(columns) - 1) if len(used[i] & used[i + 1]) <= crossings[i] // 2]
+        if not strays:
             return columns
-        i = min(apart, key=lambda i: columns[i + 1][0] - columns[i][1])
+        i = min(strays, key=lambda i: columns[i + 1][0] - columns[i][1])
         columns[i : i + 2] = [(columns[i][0], columns[i + 1][1])]
         used[i : i + 2] = [used[i] | used[i + 1]]
+        del crossings[i]
 
 
 def place_in_columns(row: list[Line], columns: list[Column]) -> Tier:

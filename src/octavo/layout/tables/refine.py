@@ -61,6 +61,24 @@ def adopt_header(grid: Grid, runs: list[Run], em: float) -> list[Run]:
     return taken
 
 
+def adopt_stub(grid: Grid, runs: list[Run], em: float) -> list[Run]:
+    """Row labels may stand just left of the rules, one beside each row. Gives the runs that were taken."""
+    beside = Rect(grid.xs[0] - 12 * em, grid.ys[0], grid.xs[0], grid.ys[-1])
+    taken = [run for run in runs if beside.touches(run, -1) and run.center_x < beside.right]
+    lines = runs_to_lines(taken) if len(taken) >= max(3, 0.6 * grid.rows) else []
+    rows = [min(max(bisect_right(grid.ys, line.center_y) - 1, 0), grid.rows - 1) for line in lines]
+    if not lines or len(set(rows)) < len(rows) or any(line.is_long or not beside.encloses(line, 2) for line in lines):
+        return []
+    if beside.right - bounds(lines).right > 2 * em:
+        return []
+    for slot in grid.slots:
+        slot.column += 1
+    grid.slots += [Slot(row, 0, items=[line]) for row, line in zip(rows, lines, strict=True)]
+    grid.xs.insert(0, bounds(lines).left)
+    grid.complete()
+    return taken
+
+
 def split_merged_slots(grid: Grid) -> None:
     """A slot with no wall inside is still several cells if its text keeps to the columns or rows of the others."""
     slots = []

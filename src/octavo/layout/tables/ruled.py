@@ -8,7 +8,14 @@ from octavo.layout.sheet import Sheet
 from octavo.layout.tables.aligned import find_columns, place_in_columns, row_to_cells, tiers_to_grid
 from octavo.layout.tables.grid import Grid, grid_to_solid
 from octavo.layout.tables.lattice import drop_empty_tracks, fill_grid, lattice_to_grid
-from octavo.layout.tables.refine import adopt_header, hides_columns, peel_notes, split_merged_slots, split_tall_rows
+from octavo.layout.tables.refine import (
+    adopt_header,
+    adopt_stub,
+    hides_columns,
+    peel_notes,
+    split_merged_slots,
+    split_tall_rows,
+)
 from octavo.prose import is_figure
 
 _SMALLEST_PICTURE = 1.8
@@ -57,7 +64,8 @@ def _read(lattice: Lattice, canvas: Canvas, tables: list[Solid], sheet: Sheet) -
         grid, header_rows = tiers_to_grid([place_in_columns(row, columns) for row in rows if row], columns, sheet)
     else:
         split_tall_rows(grid)
-        inside += adopt_header(grid, canvas.runs, sheet.em)
+        outside = [run for run in canvas.runs if not place.holds(run)]
+        inside += adopt_header(grid, outside, sheet.em) or adopt_stub(grid, outside, sheet.em)
         header_rows = _header_rows(grid)
     taken = set(inside)
     canvas.runs = [run for run in canvas.runs if run not in taken] + [run for line in freed for run in line.runs]

@@ -115,7 +115,9 @@ def _widest_gap(rows: list[Row], index: int, fullest: Row, sheet: Sheet) -> floa
     row, above = rows[index], rows[index - 1]
     if row.top - above.bottom < _ROW_GAP * row.size:
         return _ROW_GAP
-    resumes = any(_has_data(other) and len(other.cells) >= len(fullest.cells) - 1 for other in rows[index : index + 2])
+    resumes = any(
+        _has_data(other) and len(other.cells) >= max(2, 0.6 * len(fullest.cells)) for other in rows[index : index + 2]
+    )
     ruled = any(above.bottom < rule.top < row.top and rule.width > 0.5 * sheet.width for rule in sheet.horizontals)
     return (_SECTION_GAP if resumes or len(row.cells) > 1 else _ROW_GAP) + (resumes and ruled)
 
@@ -267,7 +269,7 @@ def _is_table(tiers: list[Tier], columns: list[tuple[float, float]], sheet: Shee
     if numeric or len(separators) >= 3:
         return True
     long = [sum(line.is_long for line in stack) > 0.5 * len(stack) for stack in stacks]
-    if all(long) or min(b[0] - a[1] for a, b in pairwise(columns)) < 0.5 * sheet.em:
+    if all(long) or (len(regular) < 6 and min(b[0] - a[1] for a, b in pairwise(columns)) < 0.5 * sheet.em):
         return False
     if len(columns) == 2:
         has_side_headings = (

@@ -15,6 +15,7 @@ LONGEST_TITLE = 330
 _LONGEST_LEAD = 130
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _RUN_IN_TITLE = re.compile(r" ?[A-Z\[][^.:]{2,110}[.:](?= [A-Z(“\"]|$)")
+_SIGNATURE = re.compile(r"By ?[:_/]|/s/|Name:|as (?:an? |the )?[A-Z]|法定代表人[:：（(]")
 _SMALL_WORDS = frozenset("a an and as at by etc for from in into of on or the to upon under vs with without".split())
 
 
@@ -43,7 +44,7 @@ class Candidate(Struct, eq=False):
     space_below: float = 9
     opens_page: bool = False
     ends_page: bool = False
-    before: str = ""  # the kind of the next block
+    before: str = ""  # the kind of the next block, or "signature"
     cut: int = 0  # for a heading that runs into its paragraph: where its text ends
     is_prose: bool = False  # a long numbered paragraph, kept only to follow its sequence
     hint: int | None = None
@@ -62,6 +63,10 @@ class Candidate(Struct, eq=False):
     def title(self) -> str:
         """The text without its label."""
         return self.text[len(self.label.text) :].strip(" .:：、–—-") if self.label else self.text
+
+    def follows(self, other: "Candidate") -> bool:
+        """Directly, with no block between the two."""
+        return self.position == other.position + len(other.tail) + 1
 
 
 def title_key(text: str) -> str:
@@ -88,7 +93,7 @@ class CandidateSurvey:
         for number, (index, block) in enumerate(content):
             self._position += 1
             if self.candidates and self.candidates[-1].position == self._position - 1:
-                self.candidates[-1].before = block.kind
+                self.candidates[-1].before = "signature" if _SIGNATURE.match(block.text) else block.kind
             if block.kind in ("paragraph", "list_item", "heading", "title") and (
                 candidate := self._read(block, page.number, index)
             ):

@@ -84,6 +84,8 @@ def _typography(candidate: Candidate, body: Body) -> list[str]:
         return ["size"] * larger + ["bold"] * bold
     if candidate.cut or not _LETTERS.search(text) or _NOT_A_TITLE.match(text) or is_source_note(text):
         return []
+    if candidate.before == "signature" and not numbered and not text.lower().startswith("signature"):
+        return []
     length = reading_length(text)
     if sum(map(str.isalnum, text)) < 0.5 * len(text):
         return []
@@ -140,7 +142,7 @@ def _drop_crowds(candidates: list[Candidate]) -> None:
             candidate
             and candidate.evidence
             and candidate.look == crowd[-1].look
-            and _adjacent(crowd[-1], candidate)
+            and candidate.follows(crowd[-1])
             and not candidate.label
         ):
             for member in crowd if len(crowd) > 3 else ():
@@ -149,10 +151,6 @@ def _drop_crowds(candidates: list[Candidate]) -> None:
             crowd = []
         if candidate and candidate.evidence and not candidate.label:
             crowd.append(candidate)
-
-
-def _adjacent(one: Candidate, other: Candidate) -> bool:
-    return other.position == one.position + len(one.tail) + 1
 
 
 def _reads_as_title(candidate: Candidate) -> bool:
@@ -179,7 +177,7 @@ def _weigh_sequence(members: list[Candidate], body: Body) -> None:
     label = members[0].label
     chosen = [member for member in members if member.evidence]
     titles = [member for member in members if _reads_as_title(member)]
-    leading = sum(not _adjacent(one, other) for one, other in pairwise(members))
+    leading = sum(not other.follows(one) for one, other in pairwise(members))
     if len(members) > 1 and len(chosen) >= 0.5 * len(members):
         looks = Counter(member.look for member in chosen)
         for member in members:

@@ -5,6 +5,7 @@ from collections import Counter
 from enum import Enum
 
 from octavo.structure.headings.candidates import Candidate, Look
+from octavo.structure.headings.listings import CONTENTS_TITLE
 
 _RANKS = {
     name: rank
@@ -71,6 +72,7 @@ class Nesting:
     def __init__(self, headings: list[Candidate]) -> None:
         self._counts: Counter[tuple[Kind, Kind]] = Counter()
         self._held_by_elders: dict[Candidate, set[Kind]] = {}
+        self._starts = Counter(_kind(heading) for heading in headings if heading.next and not heading.previous)
         inside: dict[Candidate, set[Kind]] = {}
         for heading in headings:
             if heading.previous in inside:
@@ -85,6 +87,10 @@ class Nesting:
     def balance(self, outer: Candidate, inner: Candidate) -> int:
         """Positive if the first's kind more often holds the second's than the reverse."""
         return self._counts[_kind(outer), _kind(inner)] - self._counts[_kind(inner), _kind(outer)]
+
+    def runs_once(self, heading: Candidate) -> bool:
+        """Whether the document has just one sequence of this kind."""
+        return self._starts[_kind(heading)] == 1
 
     def elders_held(self, last: Candidate, inner: Candidate) -> bool:
         return _kind(inner) in self._held_by_elders.get(last, ())
@@ -110,20 +116,22 @@ def _relation(stack: list[Candidate], heading: Candidate, nesting: Nesting) -> R
     if heading.listed and not section.listed and any(other.listed for other in stack):
         return Relation.YIELDS
     return (
-        _by_numbers(stack, heading)
+        _by_numbers(stack, heading, nesting)
         or _by_listings(stack, heading)
         or _by_sequence(stack, heading, nesting)
         or _by_typography(stack, heading, nesting)
     )
 
 
-def _by_numbers(stack: list[Candidate], heading: Candidate) -> Relation | None:
+def _by_numbers(stack: list[Candidate], heading: Candidate, nesting: Nesting) -> Relation | None:
     section = stack[-1]
     outer, inner = _division(section), _division(heading)
     if inner in _ATTACHMENTS and heading.opens_page:
         return Relation.EQUALS if outer == inner else Relation.HOLDS if outer == "exhibit" else Relation.YIELDS
-    if inner and section.page == 1 < heading.page and not section.label and heading.next:
-        return Relation.YIELDS  # the lines of a cover hold nothing
+    if inner and _RANKS[inner] <= _RANKS["article"] and heading.next and not section.label and not section.listed:
+        is_front_matter = nesting.runs_once(heading) and "contents" not in section.evidence
+        if is_front_matter or section.look == heading.look:
+            return Relation.YIELDS
     if outer in _ATTACHMENTS and section.opens_page:
         return Relation.HOLDS
     if heading.reading and len(heading.reading.path) > 1 and heading.label and "." in heading.reading.scheme:
@@ -186,7 +194,9 @@ def _by_sequence(stack: list[Candidate], heading: Candidate, nesting: Nesting) -
         return Relation.HOLDS if goes_on and not _division(section) and not heading.reading else None
     if goes_on:
         return Relation.HOLDS
-    if _FRONT_OR_BACK.fullmatch(section.text) and section.before in ("contents_entry", "table"):
+    if CONTENTS_TITLE.fullmatch(section.text) or (
+        _FRONT_OR_BACK.fullmatch(section.text) and section.before == "contents_entry"
+    ):
         return Relation.YIELDS
     if _FRONT_OR_BACK.fullmatch(heading.text) and (heading.opens_page or heading.look.capitals):
         return Relation.YIELDS if heading.look.size >= section.look.size else None

@@ -14,6 +14,7 @@ from octavo.structure.headings.candidates import Candidate, title_key
 
 _SOUND_SHARE = 0.5  # of a list's entries must be found, or the list is junk
 _MOST_NAMESAKES = 60
+CONTENTS_TITLE = re.compile(r"(?:table of )?contents|目 ?[录錄次]", re.IGNORECASE)
 _ENTRY = re.compile(r"(?P<title>.*\S) (?P<label>[-–\w]{1,9})")
 
 
@@ -72,9 +73,11 @@ def lists_of_headings(entries: list[Entry]) -> list[Entry]:
 def match_contents(entries: list[Entry], candidates: list[Candidate], labels: dict[int, str]) -> None:
     """Pair as many entries as possible with candidates of the same title, keeping the order of both."""
     named: defaultdict[str, list[int]] = defaultdict(list)
+    by_label: defaultdict[str, list[int]] = defaultdict(list)
     listing_pages = {entry.page for entry in entries}
     for index, candidate in enumerate(candidates if entries else ()):
         if not candidate.is_prose:
+            by_label[labels[candidate.page]].append(index)
             for key in _candidate_keys(candidate):
                 named[key].append(index)
     options = []
@@ -86,12 +89,39 @@ def match_contents(entries: list[Entry], candidates: list[Candidate], labels: di
         on_page = on_page or [
             i for i in named.get(_division_key(entry.title), ()) if labels.get(candidates[i].page) == entry.label
         ]
+        on_page = on_page or [i for i in by_label.get(entry.label, ()) if _begins_alike(entry.title, candidates[i])]
         best = max((_standing(candidates[i]) for i in on_page), default=None)
         options.append([i for i in on_page if _standing(candidates[i]) == best] or found[:_MOST_NAMESAKES])
     for number, index in _longest_ordered(options):
         entries[number].heading = candidate = candidates[index]
         candidate.entry_indent = entries[number].indent
         candidate.evidence.append("contents")
+
+
+def _begins_alike(title: str, candidate: Candidate) -> bool:
+    """The contents may shorten a title, or add a date to it."""
+    one, other = title_key(title), title_key(candidate.text)
+    stands_out = candidate.look.bold or candidate.label is not None
+    return (
+        stands_out
+        and min(len(one.encode()), len(other.encode())) >= 16
+        and (one.startswith(other) or other.startswith(one))
+    )
+
+
+def unpaged_contents(candidates: list[Candidate]) -> list[Candidate]:
+    """Contents with no page numbers: after their title, an unbroken list of lines that all come again later."""
+    start = next((i for i, candidate in enumerate(candidates) if CONTENTS_TITLE.fullmatch(candidate.text)), None)
+    if start is None:
+        return []
+    keys = [title_key(candidate.text) for candidate in candidates]
+    last_seen = {key: index for index, key in enumerate(keys)}
+    stop = start + 1
+    while stop < len(candidates) and last_seen[keys[stop]] > stop and candidates[stop].follows(candidates[stop - 1]):
+        if stop > start + 1 and keys[stop] == keys[start + 1]:
+            break
+        stop += 1
+    return candidates[start + 1 : stop] if stop - start > 4 else []
 
 
 def _labels_agree(title: str, candidate: Candidate) -> bool:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from msgspec import Struct
 from msgspec.structs import replace
 
-from octavo.draft import Bookmark, DraftBlock, DraftPage
+from octavo.draft import Bookmark, DraftBlock, DraftPage, Place
 from octavo.model import Box, Finding
 from octavo.prose import has_cjk, slice_spans
 from octavo.structure.body import Body
@@ -18,6 +18,7 @@ from octavo.structure.headings.listings import (
     match_bookmarks,
     match_contents,
     read_entries,
+    unpaged_contents,
     weigh_hints,
 )
 from octavo.structure.headings.sequences import link_sequences, steps_between
@@ -28,14 +29,17 @@ _DEEPEST_MARKUP = 6
 class Tree(Struct):
     by_page: dict[int, list[Candidate]]
     title: Candidate | None
+    unpaged_entries: set[Place]
     entries: list[Entry]
     numbering_gaps: list[Finding]
     missing_headings: list[Finding]
 
     def apply(self, page: DraftPage) -> None:
         """A heading that ran into its paragraph becomes a block of its own, so later indexes move."""
-        for block in page.blocks:
-            if block.kind in ("heading", "title"):
+        for index, block in enumerate(page.blocks):
+            if (page.number, index) in self.unpaged_entries:
+                block.kind, block.marker, block.level = "contents_entry", None, None
+            elif block.kind in ("heading", "title"):
                 block.kind, block.level = "paragraph", None
         for heading in reversed(self.by_page.get(page.number, ())):
             if heading.cut:
@@ -79,6 +83,8 @@ class HeadingSurvey:
 
     def result(self, body: Body, bookmarks: list[Bookmark]) -> Tree:
         candidates = join_wrapped(self._candidates.candidates, body)
+        listed = set(unpaged_contents(candidates))
+        candidates = [candidate for candidate in candidates if candidate not in listed]
         link_sequences(candidates)
         weigh_hints(candidates)
         match_bookmarks(bookmarks, candidates, set(self._labels))
@@ -97,7 +103,8 @@ class HeadingSurvey:
         by_page = defaultdict(list)
         for heading in headings:
             by_page[heading.page].append(heading)
-        return Tree(by_page, title, self._entries, _numbering_gaps(headings), self._missing())
+        unpaged = {(part.page, part.index) for entry in listed for part in (entry, *entry.tail)}
+        return Tree(by_page, title, unpaged, self._entries, _numbering_gaps(headings), self._missing())
 
     def _missing(self) -> list[Finding]:
         """An entry for a page that was not read is not missing."""
