@@ -30,7 +30,7 @@ class Setting(Struct, array_like=True, gc=False):
     space_below: float = 0
 
 
-class DraftCell(Struct, array_like=True):
+class DraftCell(Struct, array_like=True, gc=False):
     row: int
     column: int
     box: Box
@@ -43,7 +43,7 @@ class DraftCell(Struct, array_like=True):
         return " ".join([block.text for block in self.blocks])
 
 
-class DraftTable(Struct, array_like=True):
+class DraftTable(Struct, array_like=True, gc=False):
     rows: int
     edges: list[float]  # of the columns, left to right
     cells: list[DraftCell]
@@ -55,7 +55,7 @@ class DraftTable(Struct, array_like=True):
         return len(self.edges) - 1
 
 
-class DraftBlock(Struct, array_like=True):
+class DraftBlock(Struct, array_like=True, gc=False):
     kind: Kind
     box: Box
     spans: list[Span] = []

@@ -16,7 +16,9 @@ _HAN_DIGITS = dict(zip("零一二三四五六七八九〇两", (*range(10), 0, 2
 _HAN_UNITS = {"十": 10, "百": 100, "千": 1000}
 _ROMAN = re.compile(r"(?=.)C{0,3}(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})")
 _ROMAN_DIGITS = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
-_SPELLED = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_UNITS = "one two three four five six seven eight nine"
+_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty"
+_SPELLED = (*_UNITS.split(), *_TEENS.split())
 _DIVISIONS = "book|title|part|chapter|article|section|item|note|appendix|annex|schedule|exhibit"
 _ORDINAL = rf"\d{{1,3}}|{_HAN}|[a-zA-Z]|[ivxl]{{2,6}}|[IVXL]{{2,6}}|aa|bb|cc|dd"
 _LABEL = re.compile(

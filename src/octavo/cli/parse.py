@@ -1,5 +1,6 @@
 """`octavo parse`: its flags."""
 
+import gc
 from pathlib import Path
 
 import click
@@ -45,4 +46,6 @@ def parse(inputs: tuple[str, ...], config: str | None, **flags: object) -> int:
         POOL.start_one()  # it loads the PDF engine while this process loads the rest
     from octavo.cli.batch import convert_all
 
+    gc.freeze()
+    gc.set_threshold(50_000)  # the second pass makes millions of short-lived objects, and almost no cycles
     return convert_all([Path(name) for name in inputs], output or "octavo-out", options)

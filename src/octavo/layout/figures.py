@@ -1,5 +1,6 @@
 """Finds figures, raster and vector, and the text that labels them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from octavo.canvas import Canvas, Paint, Rect, bounds
@@ -60,15 +61,32 @@ def take_figures(
 def _drawn_parts(canvas: Canvas, lines: list[Line], sheet: Sheet) -> list[Cluster]:
     """Curves, and rectangles that hold no text, such as a chart's bars."""
     shapes = [shape for shape in canvas.shapes if not is_pale(shape)]
-    if len(shapes) + len(sheet.fills) > _MANY_PARTS:
-        shapes = [
-            shape for shape in shapes if shape.area < 100 * sheet.em**2 or not _is_background(shape, lines, sheet)
-        ]
-    else:
-        shapes = [shape for shape in shapes if not _is_background(shape, lines, sheet)]
-    return [Cluster(*shape.box, curves=shape.segments) for shape in shapes] + [
-        Cluster(*bar.box) for bar in _bars(sheet.fills, lines, sheet)
-    ]
+    smallest_panel = 100 * sheet.em**2 if len(shapes) > _MANY_PARTS else 0
+    shapes = [shape for shape in shapes if shape.area < smallest_panel or not _is_background(shape, lines, sheet)]
+    bars = _bars(sheet.fills, lines, sheet)
+    thin_bars = [rule for rule in canvas.rules if rule.color and 1.2 < rule.right - rule.left < rule.bottom - rule.top]
+    series = _series(
+        [*bars, *thin_bars, *(shape for shape in shapes if shape.filled and shape.segments < 20)], sheet.em
+    )
+    return (
+        [Cluster(*shape.box, curves=shape.segments) for shape in shapes] + [Cluster(*bar.box) for bar in bars] + series
+    )
+
+
+def _series(bars: list[Paint], em: float) -> list[Cluster]:
+    """Bars of one thickness and several lengths that start from one line are one chart, however far apart."""
+    groups: defaultdict[tuple[bool, int, int], list[Paint]] = defaultdict(list)
+    for bar in bars if len(bars) > 2 else ():
+        groups[True, round(bar.bottom / 2), round(bar.width)].append(bar)
+        groups[False, round(bar.left / 2), round(bar.height)].append(bar)
+    found = []
+    for (upright, _, thickness), group in groups.items():
+        lengths = {round(bar.height if upright else bar.width) for bar in group}
+        if len(lengths) >= max(3, 0.3 * len(group)) and max(lengths) > 3 * em:
+            found += [
+                each for each in _merge([Cluster(*bar.box) for bar in group], 3 * thickness + 4 * em) if each.parts > 2
+            ]
+    return found
 
 
 def _bars(fills: list[Paint], lines: list[Line], sheet: Sheet) -> list[Paint]:
@@ -83,10 +101,13 @@ def _bars(fills: list[Paint], lines: list[Line], sheet: Sheet) -> list[Paint]:
             bars.append((stripe, fill))
         else:
             stripes.add(stripe)
+    widths: defaultdict[tuple[int, int, int], float] = defaultdict(float)
+    for stripe, fill in bars:
+        widths[stripe] += fill.width
     return [
         fill
         for stripe, fill in bars
-        if stripe not in stripes and fill.width < 0.7 * sheet.width and fill.height < 0.6 * sheet.height
+        if stripe not in stripes and widths[stripe] < 0.7 * sheet.width and fill.height < 0.6 * sheet.height
     ]
 
 
@@ -139,7 +160,7 @@ def _is_legend(line: Line) -> bool:
 
 def _is_figure(cluster: Cluster, lines: list[Line], em: float) -> bool:
     if min(cluster.width, cluster.height) < (_SMALLEST_PICTURE if cluster.pictures else _SMALLEST_DRAWING) * em:
-        return False
+        return _is_pictured_line(cluster, lines, em)
     if cluster.pictures == cluster.parts:
         return True
     held = [line for line in lines if cluster.holds(line)]
@@ -149,6 +170,14 @@ def _is_figure(cluster: Cluster, lines: list[Line], em: float) -> bool:
     if sum(line.area for line in held) > (0.3 if cluster.curves else 0.15) * cluster.area:
         return False
     return bool(cluster.pictures) or cluster.parts >= 3 or cluster.curves > 20
+
+
+def _is_pictured_line(cluster: Cluster, lines: list[Line], em: float) -> bool:
+    """A formula or a signature, placed as a low picture or as outlines, on a line of its own."""
+    is_intricate = cluster.pictures or cluster.curves > 80
+    if not is_intricate or cluster.height < 0.8 * em or not 4 * em < cluster.width < 25 * cluster.height:
+        return False
+    return not any(cluster.overlap_y(line) > 0.3 * em and (line.is_long or cluster.touches(line)) for line in lines)
 
 
 def _take_labels(cluster: Cluster, lines: list[Line], em: float) -> None:

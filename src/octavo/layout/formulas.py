@@ -1,6 +1,7 @@
 """Finds display formulas: rows of mathematics that stand apart from the running text."""
 
 import re
+from itertools import pairwise
 
 from octavo.canvas import bounds
 from octavo.draft import DraftBlock
@@ -16,11 +17,12 @@ _WORD = re.compile(r"(?!sinh|cosh|tanh|arc|const)[A-Za-z]{4,}|[\u4e00-\u9fff]{2}
 _EQUATION_NUMBER = re.compile(r"[(（][A-Z]?[\d.\-]+[a-z]?[)）]$")
 _SET_OFF = 1.4  # from the column's left edge
 _ROW_GAP = 0.75
+_TABLE_GAP = 2.2
 
 
 def take_formulas(flow: Flow) -> list[Item]:
     lines = [item for item in flow.items if isinstance(item, Line)]
-    if not any(_states_relation(line) for line in lines):
+    if not any(_states_relation(line) or _is_equation_number(line, flow) for line in lines):
         return flow.items
     groups: list[list[Line]] = [[]]
     for row in rows_of(lines):
@@ -30,13 +32,21 @@ def take_formulas(flow: Flow) -> list[Item]:
             groups.append(list(row))
         else:
             groups[-1] += row
-    formulas = [group for group in groups if _is_formula(group)]
+    formulas = [group for group in groups if _is_formula(group, flow)]
     taken = {line for group in formulas for line in group}
     return [item for item in flow.items if item not in taken] + [_solid(group) for group in formulas]
 
 
 def _states_relation(line: Line) -> bool:
     return bool(_RELATION.search(line.text)) and _has_math(line)
+
+
+def _is_equation_number(line: Line, flow: Flow) -> bool:
+    return (
+        line.text[0] in "(（"
+        and flow.right - line.right < 2 * line.size
+        and bool(_EQUATION_NUMBER.fullmatch(line.text))
+    )
 
 
 def _has_math(line: Line) -> bool:
@@ -54,15 +64,22 @@ def _may_be_mathematics(row: list[Line], flow: Flow) -> bool:
     )
     words = sum(map(len, _WORD.findall(text)))
     length = sum(len(line.text) for line in row)
-    if len(row) > 1 and _EQUATION_NUMBER.fullmatch(row[-1].text):
+    figures = sum(1 for line in row if is_figure(line.text))
+    if len(row) > 1 and _is_equation_number(row[-1], flow) and figures < 3:
         return words < 0.6 * length
-    if sum(1 for line in row if len(line.text) > 2 and is_figure(line.text)) > 2:
+    if len(row) > 1 and row[0].size > 0.85 * row[1].size and _is_table_row(row):
         return False
     return row[0].left - flow.left > _SET_OFF * row[0].size and words <= 0.3 * length and not row[0].runs[0].style.mono
 
 
-def _is_formula(lines: list[Line]) -> bool:
-    return any(_RELATION.search(line.text) for line in lines) and any(map(_has_math, lines))
+def _is_table_row(row: list[Line]) -> bool:
+    wide_gaps = sum(other.left - one.right > _TABLE_GAP * one.size for one, other in pairwise(row))
+    return wide_gaps > 1 and sum(len(line.text) > 2 for line in row) > 2
+
+
+def _is_formula(lines: list[Line], flow: Flow) -> bool:
+    stated = any(_RELATION.search(line.text) or _is_equation_number(line, flow) for line in lines)
+    return stated and any(map(_has_math, lines))
 
 
 def _solid(lines: list[Line]) -> Solid:

@@ -34,7 +34,7 @@ def lay_out(canvas: Canvas) -> list[DraftBlock]:
 
     blocks: list[DraftBlock] = []
     for frame, part in _parts_by_direction(rest):
-        found = _lay_out_upright(held_in(frame, part))
+        found = _lay_out_upright(held_in(frame, part), em if part is canvas else body_size(part.runs))
         return_to_viewer(frame, found)
         place = _place_for(found, blocks)
         blocks[place:place] = found
@@ -80,8 +80,7 @@ def _place_for(part: list[DraftBlock], blocks: list[DraftBlock]) -> int:
     return next((index for index, block in enumerate(blocks) if block.box.top > top), len(blocks))
 
 
-def _lay_out_upright(canvas: Canvas) -> list[DraftBlock]:
-    em = body_size(canvas.runs)
+def _lay_out_upright(canvas: Canvas, em: float) -> list[DraftBlock]:
     fills = [fill for fill in canvas.fills if not is_pale(fill)]
     horizontals, verticals = merge_rules(canvas.rules, fills)
     canvas.fills, canvas.runs = fills, lower_drop_capitals(canvas.runs, em)

@@ -11,6 +11,7 @@ from octavo.canvas import Paint, Rect, bounds
 _SAME_LINE = 1.3
 _BRIDGED_GAP = 2.6
 _REACH = 3.0  # how far short of another a rule may stop, and still meet it
+_LONGEST_SLIVER = 60
 _MOST_RULES = 2500  # each way; more make a drawing or a hatching
 
 
@@ -26,10 +27,11 @@ def is_pale(paint: Paint) -> bool:
 
 
 def merge_rules(strokes: list[Paint], fills: list[Paint]) -> tuple[list[Paint], list[Paint]]:
-    """Horizontal and vertical rules, each of no thickness. A white stroke only shows on a fill."""
+    """Horizontal and vertical rules, each of no thickness."""
+    shades = {fill.color for fill in fills if max(fill.color.to_bytes(3)) > 0x80}
     across, down = [], []
     for stroke in strokes:
-        if stroke.color >= 0xF8F8F8 and is_pale(stroke) and not any(fill.touches(stroke, 0.5) for fill in fills):
+        if stroke.color and not _shows(stroke, fills, shades):
             continue
         if stroke.right - stroke.left >= stroke.bottom - stroke.top:
             across.append(((stroke.top + stroke.bottom) / 2, stroke.left, stroke.right))
@@ -39,6 +41,24 @@ def merge_rules(strokes: list[Paint], fills: list[Paint]) -> tuple[list[Paint], 
         [Paint(start, y, end, y) for y, start, end in _merge(across)],
         [Paint(x, start, x, end) for x, start, end in _merge(down)],
     )
+
+
+def _shows(stroke: Paint, fills: list[Paint], shades: set[int]) -> bool:
+    """A white stroke needs shading on both sides. One in the colour of the shading beside it is a sliver of that."""
+    x, y = stroke.center_x, stroke.center_y
+    if is_pale(stroke):
+        step_x, step_y = (0.0, stroke.height / 2 + 1) if stroke.width > stroke.height else (stroke.width / 2 + 1, 0.0)
+        sides = ((x - step_x, y - step_y), (x + step_x, y + step_y))
+        return all(any(f.top <= v <= f.bottom and f.left <= u <= f.right for f in fills) for u, v in sides)
+    if stroke.color not in shades or max(stroke.width, stroke.height) > _LONGEST_SLIVER:
+        return True
+    return not any(
+        fill.color == stroke.color and fill.touches(stroke, 0.3) and _same_span(fill, stroke) for fill in fills
+    )
+
+
+def _same_span(fill: Paint, stroke: Paint) -> bool:
+    return stroke.height > stroke.width and abs(fill.top - stroke.top) < 1 and abs(fill.bottom - stroke.bottom) < 1
 
 
 def _merge(strokes: list[tuple[float, float, float]]) -> list[tuple[float, float, float]]:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import pypdfium2.raw as pdfium
 
 from octavo.canvas import Canvas, Note, Rect, Run, Style
@@ -45,7 +44,7 @@ def _add(canvas: Canvas, annotation: Any, document: Any, form: Any, space: Trans
         return
     rect = pdfium.FS_RECTF()
     pdfium.FPDFAnnot_GetRect(annotation, rect)
-    place = Rect(*space.boxes(np.array([[rect.left, rect.top, rect.right, rect.bottom]]))[0].tolist())
+    place = Rect(*space.box(rect.left, rect.top, rect.right, rect.bottom))
     if pdfium.FPDFAnnot_GetFlags(annotation) & _HIDDEN or not Rect(0, 0, canvas.width, canvas.height).touches(place):
         return
     if target:
@@ -78,6 +77,8 @@ def _link(canvas: Canvas, place: Rect, target: str) -> None:
     ]
     for index in reversed(covered):
         run = runs[index]
+        if run.right < place.left or run.left > place.right:
+            continue
         start, stop = run.index_at(place.left), run.index_at(place.right)
         if linked := run.part(start, stop):
             linked.link = target

@@ -1,6 +1,8 @@
 """A page's visible characters as parallel arrays."""
 
 import ctypes
+from collections import defaultdict
+from itertools import count as counter
 from typing import Any
 
 import numpy as np
@@ -104,8 +106,8 @@ def read_glyphs(text_page: Any, count: int, space: Transform) -> Glyphs | None:
 
     columns = (font_handles, sizes, sheared, native.ask(native.text_mode, objects))
     keys = zip(*(column.tolist() for column in (*columns, *native.ask_colors(native.fill_color, objects))), strict=True)
-    raw_ids: dict[tuple[Any, ...], int] = {}
-    raw = [raw_ids.setdefault(key, len(raw_ids)) for key in keys]
+    raw_ids: defaultdict[tuple[Any, ...], int] = defaultdict(counter().__next__)
+    raw = np.fromiter(map(raw_ids.__getitem__, keys), np.int64)
     # Some files split one font into many subsets, and change between them at every other character.
     ids: dict[tuple[Style, Font], int] = {}
     merged = [ids.setdefault((_style(fonts[font], *rest), fonts[font]), len(ids)) for font, *rest in raw_ids]

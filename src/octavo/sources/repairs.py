@@ -101,6 +101,8 @@ def _heed_hidden_repeats(glyphs: Glyphs, layers: list[Layer]) -> Glyphs:
     shown = set(glyphs.handles.tolist())
     for layer in layers:
         texts = layer.of_type(pdfium.FPDF_PAGEOBJ_TEXT)
+        if shown.issuperset(texts):
+            continue
         pairs = [(one, other) for one, other in pairwise(texts) if other not in shown and one in shown]
         if not pairs:
             continue

@@ -42,6 +42,12 @@ class Transform(Struct, frozen=True):
     def points(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         return x * self.a + y * self.c + self.e, x * self.b + y * self.d + self.f
 
+    def box(self, x0: float, y0: float, x1: float, y1: float) -> tuple[float, float, float, float]:
+        """As `boxes`, for one box and a map that turns by quarters only."""
+        left, right = sorted((x0 * self.a + y0 * self.c + self.e, x1 * self.a + y1 * self.c + self.e))
+        top, bottom = sorted((x0 * self.b + y0 * self.d + self.f, x1 * self.b + y1 * self.d + self.f))
+        return left, top, right, bottom
+
     def boxes(self, corners: Floats) -> Floats:
         """Rows of two opposite corners, to rows of left, top, right and bottom."""
         x0, y0, x1, y1 = corners.T

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
+from itertools import pairwise
 from statistics import median
 
 from msgspec import Struct
@@ -59,6 +60,7 @@ class FurnitureSurvey:
         self._marks: list[Mark] = []
         self._reach: dict[int, tuple[float, float]] = {}  # how near the two edges each page's other content comes
         self._stamps: defaultdict[tuple[str, int, int], list[Place]] = defaultdict(list)
+        self._last_numbers: list[tuple[int, int, str]] = []  # a number that ends a page, however high up
         self._pages = 0
 
     def add(self, page: DraftPage) -> None:
@@ -77,6 +79,9 @@ class FurnitureSurvey:
                     self._stamps[block.text, round(block.box.left / 8), round(block.box.top / 8)].append(
                         (page.number, index)
                     )
+        last = max(enumerate(page.blocks), key=lambda pair: pair[1].box.top, default=None)
+        if last and last[1].setting and not last[1].in_margin and (label := _page_number(last[1].text)):
+            self._last_numbers.append((page.number, last[0], label))
         if top < page.height:
             self._reach[page.number] = (top, bottom)
 
@@ -96,7 +101,16 @@ class FurnitureSurvey:
         for places in self._stamps.values():
             if len(places) >= max(3, 0.6 * self._pages):
                 kinds.update(dict.fromkeys(places, "watermark"))
-        return Furniture(kinds, _labels(chosen))
+        labels = _labels(chosen)
+        for page, index, label in self._in_step():
+            kinds[page, index], labels[page] = "page_number", label
+        return Furniture(kinds, labels)
+
+    def _in_step(self) -> list[tuple[int, int, str]]:
+        """A web page printed to PDF has its numbers wherever its own pages ended."""
+        numbers = [(each, int(digits[0])) for each in self._last_numbers if (digits := re.search(r"\d+$", each[2]))]
+        steps = [(a, b) for (a, one), (b, other) in pairwise(numbers) if other == one + 1 and b[0] - a[0] <= 3]
+        return [each for step in steps for each in step] if len(steps) > 1 else []
 
     def _running(self, band: list[Mark], body: Body) -> list[Mark]:
         """The furniture among marks at one height: there must be repeats, and the body must keep out of that height."""

@@ -25,20 +25,40 @@ _FIGURE_GAP = 0.42  # wider than the space inside "1 000"
 def row_to_cells(row: list[Line]) -> list[Line]:
     """Part figures that nearly touch, and give each currency sign and bullet to what follows it."""
     cells: list[Line] = []
-    for part in (part for line in row for part in _parts(line)):
-        if cells and (
-            _CURRENCY.fullmatch(cells[-1].text)
-            and is_figure(part.text)
-            or part.text in (")", "%", ")%")
-            and is_figure(cells[-1].text)
-            and part.left - cells[-1].right < 1.5 * part.size
-        ):
-            cells[-1] = join_lines([cells[-1], part])
-        elif cells and cells[-1].text in BULLETS and len(part.text) > 2 and part.left - cells[-1].right < 3 * part.size:
+    for part in _unjustified([part for line in row for part in _parts(line)]):
+        if cells and _belong_together(cells[-1], part):
             cells[-1] = join_lines([cells[-1], part])
         else:
             cells.append(part)
     return cells
+
+
+def _belong_together(one: Line, other: Line) -> bool:
+    gap = (other.left - one.right) / other.size
+    if _CURRENCY.fullmatch(one.text):
+        return bool(is_figure(other.text))
+    if other.text in (")", "%", ")%"):
+        return gap < 1.5 and bool(is_figure(one.text))
+    return one.text in BULLETS and len(other.text) > 2 and gap < 3
+
+
+def _unjustified(parts: list[Line]) -> list[Line]:
+    """Join the words of a loosely justified line: they stand equally far apart, as columns of words never do."""
+    if len(parts) < 4:
+        return parts
+    groups = [[parts[0]]]
+    gaps = [other.left - one.right for one, other in pairwise(parts)]
+    for index, (part, gap) in enumerate(zip(parts[1:], gaps, strict=True)):
+        near = [other for other in gaps[max(index - 2, 0) : index + 3] if abs(other - gap) < 0.06 * part.size]
+        if (
+            gap < 2 * part.size
+            and len(near) >= 3
+            and any(p.text.islower() for p in parts[max(index - 2, 0) : index + 4])
+        ):
+            groups[-1].append(part)
+        else:
+            groups.append([part])
+    return [join_lines(group) for group in groups]
 
 
 def _parts(line: Line) -> list[Line]:
@@ -46,7 +66,7 @@ def _parts(line: Line) -> list[Line]:
         before = cut_line(line, line.x_of(leader.start()))[0] if leader.start() else None
         after = cut_line(line, line.x_of(leader.end()))[1] if leader.end() < len(line.text) else None
         return [*filter(None, [before]), *(_parts(after) if after and len(after.text) < len(line.text) else [])]
-    if len(line.runs) == 1:
+    if len(line.runs) == 1 or _is_justified(line):
         return [line]
     groups = [[line.runs[0]]]
     for one, other in pairwise(line.runs):
@@ -56,6 +76,15 @@ def _parts(line: Line) -> list[Line]:
         else:
             groups[-1].append(other)
     return [make_line(group) for group in groups] if len(groups) > 1 else [line]
+
+
+def _is_justified(line: Line) -> bool:
+    """Several equal gaps between words."""
+    if len(line.runs) < 3:
+        return False
+    gaps = [b.left - a.right for a, b in pairwise(line.runs) if b.left - a.right > _FIGURE_GAP * line.size]
+    words = sum(run.text[0].isalpha() for run in line.runs)
+    return len(gaps) > 1 and max(gaps) - min(gaps) < 0.06 * line.size and words > 0.6 * len(line.runs)
 
 
 def _are_apart(one: Run, other: Run, gap: float) -> bool:
@@ -77,7 +106,15 @@ def find_columns(rows: list[list[Line]]) -> list[Column]:
     lefts: list[float] = []
     rights: list[float] = []
     usual = Counter(map(len, rows))
-    for row in sorted((row for row in rows if len(row) > 1), key=lambda row: (usual[len(row)] < 2, -len(row))):
+    full = [row for row in rows if len(row) > 1]
+    rare = max(2, 0.15 * len(full))
+    for row in sorted(
+        full,
+        key=lambda row: (
+            usual[len(row)] < rare and any(line.is_long for line in row[1:]) or usual[len(row)] < 2,
+            -len(row),
+        ),
+    ):
         for line in row:
             first, stop = bisect_right(rights, line.left), bisect_left(lefts, line.right)
             if first == stop:

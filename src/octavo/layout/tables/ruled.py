@@ -40,7 +40,12 @@ def take_ruled_tables(canvas: Canvas, lattices: list[Lattice], sheet: Sheet) -> 
 
 def _read(lattice: Lattice, canvas: Canvas, tables: list[Solid], sheet: Sheet) -> Solid | None:
     grid = lattice_to_grid(lattice, sheet.em)
-    if grid is None or len(grid.slots) < 2 or _is_chart(grid, canvas, sheet):
+    if (
+        grid is None
+        or len(grid.slots) < 2
+        or (grid.rows == 1 and len(lattice.horizontals) < 2)
+        or _is_chart(grid, canvas, sheet)
+    ):
         return None
     place = grid.place
     inside = [run for run in canvas.runs if place.holds(run)]

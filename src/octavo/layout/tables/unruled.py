@@ -13,7 +13,7 @@ from octavo.layout.sheet import Sheet
 from octavo.layout.tables.aligned import find_columns, place_in_columns, row_separators, row_to_cells, tiers_to_grid
 from octavo.layout.tables.grid import grid_to_solid
 from octavo.layout.tables.rows import Tier
-from octavo.numbering import CHECKBOXES, is_label, read_label
+from octavo.numbering import BULLETS, CHECKBOXES, is_label, read_label
 from octavo.prose import ends_clause, is_caption, is_figure, is_source_note
 
 _ROW_GAP, _SECTION_GAP = 2.2, 3.6  # the most white space before a lone line, and before a row of cells
@@ -49,7 +49,11 @@ def _cells(lines: list[Line], sheet: Sheet) -> list[Line]:
 
 
 def _is_marker(line: Line) -> bool:
-    return len(line.text) == 1 or is_label(line.text) or bool(_NOTE_MARK.fullmatch(line.text))
+    return (
+        (len(line.text) == 1 and not (line.style.mono or line.style.math or line.style.italic) or line.text in BULLETS)
+        or is_label(line.text)
+        or bool(_NOTE_MARK.fullmatch(line.text))
+    )
 
 
 def take_unruled_tables(flow: Flow, sheet: Sheet) -> list[Item]:
@@ -94,7 +98,7 @@ def _extend_down(rows: list[Row], start: int, barriers: list[float], sheet: Shee
         gap = (row.top - above.bottom) / max(row.size, above.size)
         if any(above.top < y < row.top for y in barriers) or gap > _widest_gap(rows, index, rows[fullest], sheet):
             break
-        if len(row.cells) > 1 and _is_justified_line(row, rows[last]):
+        if len(row.cells) > 1 and any(_is_justified_line(row, other) for other in rows[max(start, index - 4) : index]):
             row.cells = [join_lines(row.lines)]
         if len(row.cells) > 1:
             if not _shares_gap(row.cells, rows[last].cells) or (seen_data and _heads_new_table(rows, last, index)):
@@ -102,7 +106,7 @@ def _extend_down(rows: list[Row], start: int, barriers: list[float], sheet: Shee
             last, seen_data = index, seen_data or _has_data(row)
             if len(row.cells) >= len(rows[fullest].cells):
                 fullest = index
-        elif index - last > _MOST_LONE_LINES or _interrupts(row.cells[0], rows[fullest], rows[last], gap):
+        elif index - last > _MOST_LONE_LINES or _interrupts(row.cells[0], rows[fullest], rows[last], gap, sheet.em):
             break
     stop = last + 1
     while stop < len(rows) and _ends_last_row(rows[stop], rows[stop - 1], rows[last]):
@@ -145,8 +149,12 @@ def _heads_new_table(rows: list[Row], last: int, index: int) -> bool:
     )
 
 
-def _interrupts(line: Line, fullest: Row, last: Row, gap: float) -> bool:
-    if is_caption(line.text) or is_source_note(line.text) or line.size > 1.18 * fullest.size:
+def _interrupts(line: Line, fullest: Row, last: Row, gap: float, em: float) -> bool:
+    if (
+        is_caption(line.text)
+        or is_source_note(line.text)
+        or line.size > max(1.18 * fullest.size, 1.02 * em * (gap < 0.6))
+    ):
         return True
     cells = fullest.cells
     if _covers(line, cells) > 1 and _covers(line, last.cells) > 1:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from octavo.numbering import read_label
 from octavo.prose import ends_clause, ends_sentence, has_cjk, is_source_note, reading_length
 from octavo.structure.body import Body
 from octavo.structure.headings.candidates import Candidate, is_title_case
@@ -28,6 +29,7 @@ def join_wrapped(candidates: list[Candidate], body: Body) -> list[Candidate]:
         if first and _wraps_into(first, candidate, body):
             first.text += " " * (not first.title or not has_cjk(first.text[-1])) + candidate.text
             first.look = max(first.look, candidate.look, key=lambda look: (look.size, look.bold))
+            first.label = first.label or read_label(first.text)
             first.tail.append(candidate)
             first.space_below, first.before, first.ends_page = (
                 candidate.space_below,
@@ -45,6 +47,8 @@ def _wraps_into(first: Candidate, second: Candidate, body: Body) -> bool:
         return False
     if first.cut or second.cut or ends_clause(second.text) or second.lines > 3:
         return False
+    if first.text in ("CHAPTER", "Chapter", "PART", "APPENDIX") and " " not in second.text:
+        return True
     number_alone = (
         (first.label.form == "division" or _is_larger(first, body)) and not first.title if first.label else False
     )
@@ -52,7 +56,7 @@ def _wraps_into(first: Candidate, second: Candidate, body: Body) -> bool:
         marked = second.look.bold or second.look.capitals or second.centered or _is_larger(second, body)
         return (
             marked
-            and first.centered == second.centered
+            and (first.centered == second.centered or second.look.capitals)
             and first.indent < second.indent + 20
             and second.space_above < 6
         )

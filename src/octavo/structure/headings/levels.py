@@ -171,7 +171,7 @@ def _by_listings(stack: list[Candidate], heading: Candidate) -> Relation | None:
     if section.entry_indent is not None and heading.entry_indent is not None:
         relation = _compare(section.entry_indent, heading.entry_indent, _SAME_INDENT)
         if abs(section.entry_indent - heading.entry_indent) < 90 and (
-            relation is not Relation.EQUALS or _kind(section) == _kind(heading)
+            relation is not Relation.EQUALS or _are_peers(section, heading)
         ):
             return relation
     if section.hint and heading.hint and not (section.reading and heading.reading):
@@ -186,6 +186,17 @@ def _by_listings(stack: list[Candidate], heading: Candidate) -> Relation | None:
     return None
 
 
+def _are_peers(section: Candidate, heading: Candidate) -> bool:
+    """A preface, a chapter and an appendix are set alike, though they are numbered differently."""
+    differently_numbered = (
+        not (section.label and heading.label)
+        or bool(_division(heading)) != bool(_division(section))
+        and heading.opens_page
+        and section.opens_page
+    )
+    return _kind(section) == _kind(heading) or (section.look == heading.look and differently_numbered)
+
+
 def _by_sequence(stack: list[Candidate], heading: Candidate, nesting: Nesting) -> Relation | None:
     """What lies between 3 and 4 is inside 3. The last of a sequence holds what its elders held."""
     section = stack[-1]
@@ -195,7 +206,7 @@ def _by_sequence(stack: list[Candidate], heading: Candidate, nesting: Nesting) -
     if goes_on:
         return Relation.HOLDS
     if CONTENTS_TITLE.fullmatch(section.text) or (
-        _FRONT_OR_BACK.fullmatch(section.text) and section.before == "contents_entry"
+        _FRONT_OR_BACK.fullmatch(section.text) and heading.look.size >= section.look.size and heading.label
     ):
         return Relation.YIELDS
     if _FRONT_OR_BACK.fullmatch(heading.text) and (heading.opens_page or heading.look.capitals):
@@ -228,6 +239,8 @@ def _by_typography(stack: list[Candidate], heading: Candidate, nesting: Nesting)
     if _kind(section) == _kind(heading) and bool(section.cut) == bool(heading.cut):
         restarts = heading.reading and heading.reading.path[-1] == 1 and section.look.bold and not heading.look.bold
         return Relation.HOLDS if restarts else Relation.EQUALS
+    if heading.opens_page and section.opens_page and section.look == heading.look and _division(heading) == "appendix":
+        return Relation.EQUALS
     if heading.reading:
         begins = heading.reading.path[-1] <= 1 and nesting.balance(section, heading) >= 0
         if begins and (heading.look.bold <= section.look.bold or section.reading):

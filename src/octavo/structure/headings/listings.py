@@ -76,7 +76,9 @@ def match_contents(entries: list[Entry], candidates: list[Candidate], labels: di
     by_label: defaultdict[str, list[int]] = defaultdict(list)
     listing_pages = {entry.page for entry in entries}
     for index, candidate in enumerate(candidates if entries else ()):
-        if not candidate.is_prose:
+        if not candidate.is_prose and (
+            candidate.label or candidate.look.bold or candidate.lines == 1 or not ends_sentence(candidate.text)
+        ):
             by_label[labels[candidate.page]].append(index)
             for key in _candidate_keys(candidate):
                 named[key].append(index)
