@@ -3,23 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from octavo.errors import InputError, LimitError, OctavoError, OptionsError, OutputError, PasswordError
-from octavo.model import (
-    Block,
-    Box,
-    Cell,
-    Chunk,
-    Failure,
-    Finding,
-    Location,
-    OutlineEntry,
-    Page,
-    PageReport,
-    Report,
-    Source,
-    Span,
-    Table,
-)
 from octavo.version import __version__
 
 __all__ = [
@@ -54,12 +37,30 @@ __all__ = [
 if TYPE_CHECKING:
     from octavo.api import convert, load, parse, stream
     from octavo.document import Document
+    from octavo.errors import InputError, LimitError, OctavoError, OptionsError, OutputError, PasswordError
+    from octavo.model import (
+        Block,
+        Box,
+        Cell,
+        Chunk,
+        Failure,
+        Finding,
+        Location,
+        OutlineEntry,
+        Page,
+        PageReport,
+        Report,
+        Source,
+        Span,
+        Table,
+    )
 else:
 
     def __getattr__(name: str) -> object:
-        """The pipeline loads on first use: every worker imports this package, and needs none of it."""
-        if name in __all__:
-            return getattr(import_module("octavo.api"), name)
+        """Names load on first use: every worker and every command imports this package, and needs few of them."""
+        for module in ("errors", "model", "api") if name in __all__ else ():
+            if hasattr(found := import_module(f"octavo.{module}"), name):
+                return getattr(found, name)
         raise AttributeError(f"module 'octavo' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

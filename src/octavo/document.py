@@ -11,7 +11,7 @@ from octavo.options import Options
 from octavo.writers.chunks import make_chunks
 from octavo.writers.files import plan_target, stem_of
 from octavo.writers.formats import Result, render, write_files
-from octavo.writers.passages import Passage, passages
+from octavo.writers.passages import Passage, outline_of, passages
 from octavo.writers.tables import joined_table
 
 
@@ -37,16 +37,13 @@ class Document:
     @property
     def outline(self) -> list[OutlineEntry]:
         """The title and the headings, in order."""
-        return [
-            OutlineEntry(each.block.level or 1, "".join(span.text for span in each.spans), each.page, each.block.id)
-            for each in self._passages()
-            if each.block.kind in ("title", "heading")
-        ]
+        return outline_of(self.pages)
 
     @property
     def tables(self) -> list[Table]:
         """Each table whole, however many pages it runs over."""
-        return [joined_table(each) for each in self._passages() if each.block.table]
+        found = passages(self.pages, keep_headers=False)
+        return [joined_table(each) for each in found if isinstance(each, Passage) and each.block.table]
 
     def picture(self, name: str) -> bytes | None:
         """The image file that a block's `image` names."""
@@ -64,7 +61,7 @@ class Document:
         return "".join(render(self._result(), "json", self._options))
 
     def chunks(self, size: int | None = None, tokenizer: Callable[[str], int | Sized] | None = None) -> list[Chunk]:
-        """`size` counts characters, or tokens if `tokenizer` is given: a function from text to tokens or their number."""
+        """`size` counts characters, or tokens if there is a `tokenizer`: from text to its tokens or their number."""
         if size is not None and size < 32:
             raise OptionsError(f"a chunk's size must be 32 or more, not {size}")
 
@@ -83,9 +80,6 @@ class Document:
 
     def _result(self) -> Result:
         return Result(self.source, self.report, self.pages, self._picture)
-
-    def _passages(self) -> list[Passage]:
-        return [each for each in passages(self.pages, keep_headers=False) if isinstance(each, Passage)]
 
     def _embedded(self, name: str) -> str | None:
         data = self._picture(name)

@@ -107,7 +107,7 @@ class DraftPage(Struct, array_like=True):
 class Bookmark(Struct, frozen=True):
     level: int
     title: str
-    page: int | None
+    page: int | None = None
 
 
 class FileFacts(Struct, frozen=True):

@@ -10,6 +10,7 @@ from octavo.prose import CJK
 
 BULLETS = "•●○◦▪▫■◆◇♦❖►▶▸‣⁃➢➤➔→✓✔★☆·∙⚫⬤"
 CHECKBOXES = "☐☑"
+LETTER_BASE = 100  # added to the letter of a path, so that A.1 and 1.1 differ
 
 _HAN = "[零〇一二三四五六七八九十百千两]{1,8}"
 _HAN_DIGITS = dict(zip("零一二三四五六七八九〇两", (*range(10), 0, 2), strict=True))
@@ -49,6 +50,10 @@ class Label(Struct, frozen=True):
     form: str  # bullet, division (第三章, Item 1A), path (1.2.3), ordinal ((a), 一、), or bare (3)
     readings: tuple[Reading, ...] = ()
 
+    @property
+    def schemes(self) -> set[str]:
+        return {reading.scheme for reading in self.readings}
+
 
 def read_label(text: str) -> Label | None:
     match = _LABEL.match(text)
@@ -75,7 +80,9 @@ def _label(text: str, groups: tuple[tuple[str, str], ...]) -> Label | None:
             readings = tuple(Reading(value.lower() + "." * (second.count(".")), path) for path in paths)
             return Label(text, "division", readings) if readings else None
         case "path":
-            path = tuple(int(p) if p.isdigit() else ord(p) - ord("A") + 101 for p in re.split("[.．]", value))
+            path = tuple(
+                int(p) if p.isdigit() else ord(p) - ord("A") + 1 + LETTER_BASE for p in re.split("[.．]", value)
+            )
             return Label(text, "path", (Reading("1" + ".1" * (len(path) - 1), path),))
         case "circled":
             return Label(text, "ordinal", (Reading("⑴" if "⑴" <= value <= "⒇" else "①", (_numeric(value),)),))

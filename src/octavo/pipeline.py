@@ -10,6 +10,7 @@ from concurrent.futures import Future, wait
 import msgspec
 
 from octavo import limits
+from octavo.draft import DraftPage
 from octavo.errors import LimitError
 from octavo.inputs import InputFile
 from octavo.model import Page, Source
@@ -76,9 +77,15 @@ class Job:
             raise
 
     def run(self, store: PageStore, progress: Progress | None = None, *, use_outline: bool = True) -> Result:
-        """Both passes. The result's pages and pictures stay on disk, and last as long as the store is open."""
+        """Both passes. The result's pages and pictures stay on disk, and last as long as the store is open.
+
+        Without `use_outline`, the file's bookmarks and structure tags are hidden from the heading tree.
+        """
         deque(self.read(store, progress), maxlen=0)
-        self.assembly = Assembly(lambda: store.pages(self.numbers), self.facts.bookmarks if use_outline else [])
+        if use_outline:
+            self.assembly = Assembly(lambda: store.pages(self.numbers), self.facts.bookmarks)
+        else:
+            self.assembly = Assembly(lambda: map(_without_tags, store.pages(self.numbers)), [])
         report, pages = ReportBuilder(), Spool(Page)
         for draft in store.pages(self.numbers):
             report.add(draft)
@@ -95,3 +102,9 @@ class Job:
 def _awaited(pending: deque[tuple[list[int], Future[None]]]) -> list[int]:
     pending[0][1].result()
     return pending.popleft()[0]
+
+
+def _without_tags(page: DraftPage) -> DraftPage:
+    for block in page.blocks:
+        block.level_hint = None
+    return page

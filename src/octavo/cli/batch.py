@@ -14,7 +14,7 @@ from octavo.cli.console import Console
 from octavo.conversion import Outcome, convert_file
 from octavo.errors import InputError, OptionsError, OutputError
 from octavo.inputs import name_of, open_input
-from octavo.options import Options
+from octavo.options import DEFAULT_FORMATS, Options
 from octavo.pipeline import Job
 from octavo.workers.crew import Crew
 from octavo.workers.store import PageStore, remove_store
@@ -25,7 +25,7 @@ from octavo.writers.formats import render
 def convert_all(inputs: list[Path], output: str, options: Options) -> int:
     """Gives the exit status."""
     with Console() as console, Crew(options) as crew:
-        files = list(_find_files(inputs, console))
+        files = list(find_files(inputs, console))
         if output == "-":
             _print_all(files, options, crew, console)
         elif files:
@@ -33,7 +33,7 @@ def convert_all(inputs: list[Path], output: str, options: Options) -> int:
     return console.summarise("standard output" if output == "-" else output)
 
 
-def _find_files(inputs: list[Path], console: Console) -> Iterator[Path]:
+def find_files(inputs: list[Path], console: Console) -> Iterator[Path]:
     seen = set()
     for path in inputs:
         found = sorted(_pdfs_under(path, console)) if os.path.isdir(path) else [path]  # noqa: PTH112
@@ -93,7 +93,7 @@ def _write_all(files: list[Path], output: Path, options: Options, crew: Crew, co
 
 
 def _print_all(files: list[Path], options: Options, crew: Crew, console: Console) -> None:
-    kind, *others = set(options.output_format or ["markdown"])
+    kind, *others = set(options.output_format or DEFAULT_FORMATS[:1])
     if others or kind == "overlay":
         raise OptionsError("standard output takes one text format: name a folder to get more")
     options = replace(options, images=False)

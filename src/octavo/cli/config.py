@@ -22,7 +22,7 @@ def gather_options(flags: Mapping[str, object], config: str | None) -> tuple[Opt
     layers += [(f"{_PREFIX}{name.upper()}: ", {name: value}) for name, value in _read_environment().items()]
     layers.append(("", {name: value for name, value in flags.items() if value not in (None, ())}))
     merged: dict[str, object] = {}
-    output = None
+    output: object = None
     for origin, values in layers:
         output = values.pop("output", output)
         if not isinstance(output, str | None):
@@ -31,7 +31,7 @@ def gather_options(flags: Mapping[str, object], config: str | None) -> tuple[Opt
             values["images"] = not make_options({"images": values.pop("no_images")}, origin).images
         make_options(values, origin)
         merged |= values
-    return make_options(merged), output and str(Path(output).expanduser())
+    return make_options(merged), os.path.expanduser(str(output)) if output else None  # noqa: PTH111
 
 
 def _read_environment() -> dict[str, str]:

@@ -27,7 +27,7 @@ class Console:
         self._lock = threading.RLock()
         self._bars: rich.progress.Progress | None = None
         self._silent = False
-        self._errors: list[OctavoError] = []
+        self.errors: list[OctavoError] = []
         self._counts: Counter[str] = Counter()
         self._least_kept = 1.0
 
@@ -58,7 +58,7 @@ class Console:
                 if self._bars is None and total + self._counts["page"] >= _BAR_FROM_PAGES:
                     self._bars = _start_bars()
                 if self._bars:
-                    task = self._bars.add_task(_printable(file.name), total=total) if task is None else task
+                    task = self._bars.add_task(printable(file.name), total=total) if task is None else task
                     self._bars.update(task, completed=done)
 
         try:
@@ -75,7 +75,7 @@ class Console:
                     self._bars.remove_task(task)
 
     def failed(self, file: Path, error: OctavoError) -> None:
-        self._errors.append(error)
+        self.errors.append(error)
         self._say(f"{file}: {error}")
 
     def done(self, file: Path, outcome: Outcome) -> None:
@@ -97,25 +97,25 @@ class Console:
         """Print the summary, and give the exit status."""
         counts = self._counts
         if not counts["file"]:
-            return min((error.exit_status for error in self._errors), default=1)
+            return min((error.exit_status for error in self.errors), default=1)
         seconds = time.monotonic() - self._started
         notes = [
             f"{int(self._least_kept * 10_000) / 100:g}% of the text layer kept" * (counts["unread"] < counts["page"]),
             _counted(counts["resumed"], "page", " resumed"),
             _counted(counts["unread"], "page", " not read"),
-            _counted(len(self._errors), "file", " failed"),
+            _counted(len(self.errors), "file", " failed"),
             _counted(counts["gap"], "numbering gap"),
             _counted(counts["missing"], "listed heading", " not found"),
             _counted(counts["join"], "doubtful join"),
         ]
         done = f"{_counted(counts['file'], 'file')}, {_counted(counts['page'], 'page')} in {seconds:.1f} s to {output}"
         self._say(f"{done}; {', '.join(filter(None, notes))}")
-        return INCOMPLETE if self._errors or counts["unread"] else 0
+        return INCOMPLETE if self.errors or counts["unread"] else 0
 
     def _say(self, message: str) -> None:
         with self._lock:
             if not self._silent:
-                print("octavo:", _printable(message), file=sys.stderr)
+                print("octavo:", printable(message), file=sys.stderr)
 
 
 def _start_bars() -> "rich.progress.Progress":
@@ -132,7 +132,7 @@ def _start_bars() -> "rich.progress.Progress":
     return bars
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """A file's name may hold line ends and terminal escapes."""
     return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
 

@@ -40,10 +40,6 @@ def parse(inputs: tuple[str, ...], config: str | None, **flags: object) -> int:
     Exit status: 0 complete, 1 failed, 2 wrong usage, 3 written but with pages or files that could not be read.
     """
     options, output = gather_options(flags, config)
-    if options.worker_count:
-        from octavo.workers.pool import POOL
-
-        POOL.start_one()  # it loads the PDF engine while this process loads the rest
     from octavo.cli.batch import convert_all
 
     gc.freeze()

@@ -65,7 +65,8 @@ def split_columns(flow: Flow, sheet: Sheet, *, eager: bool, depth: int = 0) -> l
     for channel in _channels(bands, _NARROWEST_GUTTER * sheet.em):
         x = (channel.left + channel.right) / 2
         if stretches := _column_stretches(bands, channel, sheet, eager):
-            parts, done = [], 0
+            parts: list[Flow] = []
+            done = 0
             for start, stop in stretches:
                 sides = _sides(bands[start:stop], x)
                 parts += (
@@ -235,7 +236,7 @@ def _are_columns(sides: Sides, x: float, sheet: Sheet, eager: bool) -> bool:
         return True
     if not left or not right or _are_labels(left):
         return False
-    rows = sorted((len({round(line.baseline) for line in side}) for side in (left, right)))
+    rows = sorted(len({round(line.baseline) for line in side}) for side in (left, right))
     if eager and _are_side_headings(sides):
         return True
     if rows[1] < 2:

@@ -75,8 +75,8 @@ def held_in(frame: Frame, canvas: Canvas) -> Canvas:
     for run in runs:
         if run.turn != SLANTED:
             run.turn = (run.turn - frame.turn) % 4
-    graphics = (move(canvas.rules), move(canvas.fills), move(canvas.shapes), move(canvas.pictures))
-    return Canvas(*frame.size, [_logical(run, frame) for run in runs], *graphics)
+    runs = [_logical(run, frame) for run in runs]
+    return Canvas(*frame.size, runs, move(canvas.rules), move(canvas.fills), move(canvas.shapes), move(canvas.pictures))
 
 
 def _logical(run: Run, frame: Frame) -> Run:

@@ -92,7 +92,7 @@ def make_line(runs: list[Run]) -> Line:
         style = run.style
         gap = (run.left - right) / max(style.size, before.style.size)
         if gap < 0.02:
-            run.spaced = run.spaced and gap > -0.1 or run.field
+            run.spaced = (run.spaced and gap > -0.1) or run.field
         elif not run.spaced and gap > _SPACE:
             run.spaced = gap > _CJK_SPACE or not has_cjk(before.text[-1] + run.text[0])
         parts.append(" " + run.text if run.spaced else run.text)

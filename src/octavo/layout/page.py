@@ -9,11 +9,11 @@ from octavo.layout.columns import Flow, split_columns
 from octavo.layout.figures import take_figures
 from octavo.layout.formulas import take_formulas
 from octavo.layout.frames import Frame, held_in, reading_frame, return_to_viewer
+from octavo.layout.leading import measure_leading
 from octavo.layout.lines import Item, Line, runs_to_lines
 from octavo.layout.margins import is_watermark, take_margins
 from octavo.layout.marks import lower_drop_capitals, read_drawn_marks
 from octavo.layout.notes import place_notes, tick_inked_boxes
-from octavo.layout.paragraphs import measure_leading
 from octavo.layout.roles import complete_contents, join_caption_titles, mark_footnotes, nest_lists, tie_captions
 from octavo.layout.rules import find_lattices, is_pale, merge_rules
 from octavo.layout.sheet import Sheet, body_size, is_typewritten

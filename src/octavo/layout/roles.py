@@ -99,7 +99,7 @@ def nest_lists(blocks: list[DraftBlock]) -> None:
         if setting is None:
             continue
         if block.kind == "list_item" and (label := read_label(block.text)):
-            schemes = {reading.scheme for reading in label.readings} or {label.text}
+            schemes = label.schemes or {label.text}
             while open_items and _closes(open_items, setting.indent, schemes):
                 open_items.pop()
             open_items.append((setting.indent, schemes))

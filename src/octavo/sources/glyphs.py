@@ -1,8 +1,8 @@
 """A page's visible characters as parallel arrays."""
 
 import ctypes
+import itertools
 from collections import defaultdict
-from itertools import count as counter
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,8 @@ from octavo.sources.space import Transform
 
 NEVER_SPACE, NO_SPACE, GUESSED_SPACE, REAL_SPACE = -1, 0, 1, 2
 
-_LINE_END_HYPHENS = (0xFFFE, 0xAD)  # pdfium's own mark, and the soft hyphen that some fonts map "-" to
+_PDFIUM_HYPHEN = 0xFFFE  # at the end of a line; 2 when a single character is asked for
+_SOFT_HYPHEN = 0xAD  # some fonts map "-" to it
 _STROKED = (pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE, pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE_CLIP)
 _MOST_TILT = np.radians(5)
 _LEAST_SHEAR = 0.15  # of faked italics
@@ -71,59 +72,77 @@ def read_glyphs(text_page: Any, count: int, space: Transform) -> Glyphs | None:
     rows = np.flatnonzero(~(blank | _IGNORED[plane]) & (handles != 0) & np.isfinite(corners.sum(axis=1)))
     if not len(rows):
         return None
-
-    real = np.cumsum(blank & (corners[:, 0] != corners[:, 2]))[rows]
-    guessed = np.cumsum(blank)[rows]
-    spaces = np.zeros(len(rows), np.int64)
-    spaces[1:] = (guessed[1:] > guessed[:-1]).astype(int) + (real[1:] > real[:-1])
-
-    handles = handles[rows]
+    spaces = _spaces_before(rows, blank, has_width=corners[:, 0] != corners[:, 2])
+    codes, boxes, handles = codes[rows], space.boxes(corners[rows]), handles[rows]
     starts = np.concatenate(([True], handles[1:] != handles[:-1]))
-    owners, firsts = np.cumsum(starts) - 1, rows[starts].tolist()
-    codes, boxes, objects = codes[rows], space.boxes(corners[rows]), handles[starts].tolist()
+    owners, firsts, objects = np.cumsum(starts) - 1, rows[starts].tolist(), handles[starts].tolist()
 
     unmapped = np.zeros(len(rows), bool)
     if codes.min() < 0x20 or native.ask_chars(native.char_unmapped, text_page, firsts).any():
         unmapped = native.ask_chars(native.char_unmapped, text_page, rows.tolist()) > 0
-    codes[(codes == _LINE_END_HYPHENS[0]) | (codes == _LINE_END_HYPHENS[1]) | ((codes == 2) & ~unmapped)] = ord("-")
+    codes[(codes == _PDFIUM_HYPHEN) | (codes == _SOFT_HYPHEN) | ((codes == 2) & ~unmapped)] = ord("-")
 
-    a, b, c, d, e, f = native.ask_matrices(native.char_matrix, [native.address(text_page)] * len(firsts), firsts).T
-    nominal = native.ask_floats(native.text_size, objects, 1)[:, 0]
-    along_x, along_y = space.vectors(a * np.sign(nominal), b * np.sign(nominal))
-    stretch = np.maximum(np.hypot(a, b), 1e-9)
-    sizes = np.abs(nominal * (a * d - b * c)) / stretch
-    sheared = np.abs(a * c + b * d) > _LEAST_SHEAR * stretch * np.hypot(c, d)
+    matrices = native.ask_matrices(native.char_matrix, [native.address(text_page)] * len(firsts), firsts)
+    angles, turns, sizes, sheared = _poses(matrices, native.ask_floats(native.text_size, objects, 1)[:, 0], space)
+    font_handles = native.ask(native.text_font, objects)
+    fonts = {handle: describe_font(handle) for handle in set(font_handles.tolist())}
+    for handle in (handle for handle, font in fonts.items() if not font.name):
+        _measure_sizes(sizes, font_handles == handle, boxes, owners, turns)
+    sizes = np.maximum(np.round(sizes, 1), 0.5)
+    style_ids, looks = _distinct_styles(objects, fonts, (font_handles, sizes, sheared))
+    return Glyphs(
+        codes=codes,
+        boxes=boxes,
+        spaces=spaces,
+        unmapped=unmapped,
+        owners=owners,
+        handles=handles[starts],
+        origins=np.column_stack(space.points(matrices[:, 4], matrices[:, 5])),
+        angles=angles,
+        turns=turns,
+        sizes=sizes,
+        style_ids=style_ids,
+        styles=[style for style, _ in looks],
+        fonts=[font for _, font in looks],
+    )
+
+
+def _spaces_before(rows: Ints, blank: Flags, has_width: Flags) -> Ints:
+    """The spaces that pdfium guesses at have no width."""
+    real, guessed = np.cumsum(blank & has_width)[rows], np.cumsum(blank)[rows]
+    spaces = np.zeros(len(rows), np.int64)
+    spaces[1:] = (guessed[1:] > guessed[:-1]).astype(int) + (real[1:] > real[:-1])
+    return spaces
+
+
+def _poses(matrices: Floats, stated_sizes: Floats, space: Transform) -> tuple[Floats, Ints, Floats, Flags]:
+    """Each text object's angle, its quarter turns, its true size, and whether it is sheared."""
+    a, b, c, d = matrices[:, :4].T
+    along_x, along_y = space.vectors(a * np.sign(stated_sizes), b * np.sign(stated_sizes))
     angles = np.arctan2(along_y, along_x)
     quarters = np.rint(angles / (np.pi / 2))
     turns = np.where(np.abs(angles - quarters * np.pi / 2) > _MOST_TILT, SLANTED, quarters % 4).astype(np.int64)
+    stretch = np.maximum(np.hypot(a, b), 1e-9)
+    sheared = np.abs(a * c + b * d) > _LEAST_SHEAR * stretch * np.hypot(c, d)
+    return angles, turns, np.abs(stated_sizes * (a * d - b * c)) / stretch, sheared
 
-    font_handles = native.ask(native.text_font, objects)
-    fonts = {handle: describe_font(handle) for handle in set(font_handles.tolist())}
-    for handle, font in fonts.items():
-        if not font.name:
-            _measure_sizes(sizes, font_handles == handle, boxes, owners, turns)
-    sizes = np.maximum(np.round(sizes, 1), 0.5)
 
-    columns = (font_handles, sizes, sheared, native.ask(native.text_mode, objects))
-    keys = zip(*(column.tolist() for column in (*columns, *native.ask_colors(native.fill_color, objects))), strict=True)
-    raw_ids: defaultdict[tuple[Any, ...], int] = defaultdict(counter().__next__)
-    raw = np.fromiter(map(raw_ids.__getitem__, keys), np.int64)
-    # Some files split one font into many subsets, and change between them at every other character.
+def _distinct_styles(
+    objects: list[int], fonts: dict[int, Font], known: tuple[Ints, Floats, Flags]
+) -> tuple[Ints, list[tuple[Style, Font]]]:
+    """Each object's index into the page's styles. Some files split one font into many subsets, which count as one."""
+    columns = (*known, native.ask(native.text_mode, objects), *native.ask_colors(native.fill_color, objects))
+    raw_ids: defaultdict[tuple[Any, ...], int] = defaultdict(itertools.count().__next__)
+    raw = np.fromiter(map(raw_ids.__getitem__, zip(*(column.tolist() for column in columns), strict=True)), np.int64)
     ids: dict[tuple[Style, Font], int] = {}
     merged = [ids.setdefault((_style(fonts[font], *rest), fonts[font]), len(ids)) for font, *rest in raw_ids]
-    style_ids = np.array(merged)[raw]
-    origins = np.column_stack(space.points(e, f))
-    return Glyphs(
-        *(codes, boxes, spaces, unmapped, owners),
-        *(handles[starts], origins, angles, turns, sizes, style_ids),
-        *([style for style, _ in ids], [font for _, font in ids]),
-    )
+    return np.array(merged)[raw], list(ids)
 
 
 def _read_codes(text_page: Any, count: int) -> Ints:
     buffer = (ctypes.c_ushort * (2 * count + 1))()
     written = pdfium.FPDFText_GetText(text_page, 0, count, buffer)
-    codes = np.frombuffer(buffer, np.uint16, count).astype(np.int64)
+    codes: Ints = np.frombuffer(memoryview(buffer), np.uint16, count).astype(np.int64)
     if written == count + 1 and not (codes >> 11 == 0xD800 >> 11).any():
         return codes
     # The bulk call drops control codes and splits astral characters, so its indexes cannot be trusted.

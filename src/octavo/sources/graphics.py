@@ -16,6 +16,7 @@ _SHORTEST_RULE = 1.6  # Word closes each corner of a table with a dot, which say
 _SQUARE = 0.6  # how far a side may stray from horizontal or vertical
 _LONGEST_GRID_PATH = 4000  # segments; a longer path is a drawing
 _PROBE = 12  # segments that are looked at first, since most drawings curve early
+_GRADIENT_COLOR = 0x808080
 
 Point = tuple[float, float]
 
@@ -25,15 +26,19 @@ def add_graphics(canvas: Canvas, layers: list[Layer]) -> None:
         if paths := layer.of_type(pdfium.FPDF_PAGEOBJ_PATH):
             _add_paths(canvas, layer, paths)
         for handle in layer.of_type(pdfium.FPDF_PAGEOBJ_IMAGE):
-            place = Rect(*intersect(layer.boxes([handle])[0], layer.window(handle)).tolist())
+            place = _visible_part(layer, handle)
             if min(place.width, place.height) > _THICKEST_RULE:
                 canvas.pictures.append(place)
             elif min(place.width, place.height) > 0:
                 canvas.rules.append(Paint(*place.box))
         for handle in layer.of_type(pdfium.FPDF_PAGEOBJ_SHADING):
-            gradient = Paint(*intersect(layer.boxes([handle])[0], layer.window(handle)).tolist(), color=0x808080)
+            gradient = Paint(*_visible_part(layer, handle).box, _GRADIENT_COLOR)
             if min(gradient.width, gradient.height) > _THICKEST_RULE:
                 canvas.fills.append(gradient)
+
+
+def _visible_part(layer: Layer, handle: Handle) -> Rect:
+    return Rect(*intersect(layer.boxes([handle])[0], layer.window(handle)).tolist())
 
 
 def _add_paths(canvas: Canvas, layer: Layer, handles: list[Handle]) -> None:
@@ -55,13 +60,14 @@ def _add_paths(canvas: Canvas, layer: Layer, handles: list[Handle]) -> None:
     for handle, box, is_thin, fill, stroke, color, ink in zip(handles, *(c.tolist() for c in columns), strict=True):
         if not (fill or stroke):
             continue
+        left, top, right, bottom = box
         if is_thin:
-            canvas.rules.append(Paint(*box, ink if stroke else color))
+            canvas.rules.append(Paint(left, top, right, bottom, ink if stroke else color))
             continue
         length = native.path_length(handle)
         outlines = _square_outlines(handle, length, layer.space)
         if outlines is None:
-            canvas.shapes.append(Paint(*box, color if fill else ink, fill, length))
+            canvas.shapes.append(Paint(left, top, right, bottom, color if fill else ink, fill, length))
             continue
         for outline in outlines:
             if fill:

@@ -108,7 +108,9 @@ def ask_colors(getter: Callable[..., int], handles: Sequence[Handle]) -> tuple[I
 @cache
 def _box_slots() -> tuple[NDArray[np.float32], list[Any]]:
     buffer = (ctypes.c_float * (4 * _BATCH))()
-    return np.frombuffer(buffer, np.float32).reshape(-1, 4), [ctypes.byref(buffer, 16 * i) for i in range(_BATCH)]
+    return np.frombuffer(memoryview(buffer), np.float32).reshape(-1, 4), [
+        ctypes.byref(buffer, 16 * i) for i in range(_BATCH)
+    ]
 
 
 def char_boxes(text_page: Any, count: int) -> Floats:

@@ -37,6 +37,10 @@ class PdfPage:
         self._document, self._page, self.number = document, page, number
         self.width, self.height = page.get_size()
 
+    @property
+    def annotation_count(self) -> int:
+        return int(pdfium.FPDFPage_GetAnnotCount(self._page.raw))
+
     def canvas(self) -> Canvas:
         page = self._page.raw
         space = Transform.to_viewer(self._page.get_bbox(), self._page.get_rotation())

@@ -71,7 +71,7 @@ def glyphs_to_runs(glyphs: Glyphs, width: float, height: float) -> list[Run]:
 
 
 def _spaces(glyphs: Glyphs, gaps: Floats, measurable: Flags, latin: Flags) -> Flags:
-    """A space character counts if it leaves a gap. A gap counts by itself, but not in CJK text, which is often spread."""
+    """A space character counts if it leaves a gap. A gap counts by itself, except in CJK text, often spread out."""
     plane = np.minimum(glyphs.codes, 0x7F)
     italic = np.array([style.italic for style in glyphs.styles])[glyphs.style_ids[glyphs.owners]]
     overhang, kerned = _OVERHANGS[plane] * (1 + italic), _KERNS_WITH_SPACE[plane]
@@ -84,7 +84,8 @@ def _spaces(glyphs: Glyphs, gaps: Floats, measurable: Flags, latin: Flags) -> Fl
 
 
 def _is_wide(codes: Ints) -> Flags:
-    return ((codes >= 0x2E80) & (codes < 0xA000)) | ((codes >= 0xFE30) & (codes < 0xFE50)) | (codes >> 8 == 0xFF)
+    wide: Flags = ((codes >= 0x2E80) & (codes < 0xA000)) | ((codes >= 0xFE30) & (codes < 0xFE50)) | (codes >> 8 == 0xFF)
+    return wide
 
 
 def _along_the_line(

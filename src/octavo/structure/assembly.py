@@ -6,6 +6,7 @@ from octavo.draft import Bookmark, DraftPage, DraftTable, Place
 from octavo.model import Finding, Page
 from octavo.structure.body import BodySurvey
 from octavo.structure.furniture import FurnitureSurvey
+from octavo.structure.headings.listings import read_entries
 from octavo.structure.headings.tree import HeadingSurvey
 from octavo.structure.hyphens import Hyphens
 from octavo.structure.paragraph_joins import ParagraphJoiner
@@ -19,19 +20,21 @@ class Assembly:
 
     def __init__(self, pages: Callable[[], Iterable[DraftPage]], bookmarks: list[Bookmark]) -> None:
         body_survey, furniture, self._hyphens = BodySurvey(), FurnitureSurvey(), Hyphens()
+        entries = []
         for page in pages():
             body_survey.add(page)
+            entries += read_entries(page)
             furniture.add(page)
             self._hyphens.add(page)
         body = body_survey.result()
         self._furniture = furniture.result(body)
 
-        headings, tables = HeadingSurvey(), TableSurvey()
+        headings, tables = HeadingSurvey(body, entries, bookmarks), TableSurvey()
         for page in pages():
             self._furniture.apply(page)
             tables.add(page)
             headings.add(page)
-        self.tree = headings.result(body, bookmarks)
+        self.tree = headings.result()
         self._tables = tables.result()
 
         self._paragraphs = ParagraphJoiner(body, self._hyphens)

@@ -10,13 +10,9 @@ from octavo.prose import OPEN_HYPHEN
 _MOST_COMPOUNDS = 50_000
 _BREAK = re.compile(rf"{OPEN_HYPHEN}(?=([^\W\d]*))")
 _AFTER_HYPHEN = re.compile(r"-(?=([^\W\d]+))")
-# Words that English seldom joins to the next without a hyphen, and never ends a syllable on otherwise.
-_LEADS_COMPOUND = frozenset(
-    "self well non tert cis third long short high low cross half full all year real open".split()
-)
-_ENDS_COMPOUND = frozenset(
-    "based related specific term party free driven oriented owned known level scale wide up".split()
-)
+# English words that far more often make a compound with their neighbour than one word.
+_LEADS_COMPOUND = re.compile("self|well|non|tert|third|long|short|high|low|cross|half|full|all|year|real|open")
+_ENDS_COMPOUND = re.compile("based|related|specific|term|party|free|driven|oriented|owned|known|level|scale|wide|up")
 _SUSPENDED = frozenset({"and", "or"})
 
 
@@ -45,7 +41,11 @@ class Hyphens:
             return False
         if halves in self._compounds or len(first) < 2 or (first.isupper() and len(first) > 1):
             return True
-        if halves[0] in _LEADS_COMPOUND or (halves[1] in _ENDS_COMPOUND and len(first) > 3) or second in _SUSPENDED:
+        if (
+            _LEADS_COMPOUND.fullmatch(halves[0])
+            or (_ENDS_COMPOUND.fullmatch(halves[1]) and len(first) > 3)
+            or second in _SUSPENDED
+        ):
             return True
         in_longer_compound = before[: -len(first)].endswith("-") and len(first) < 4
         return in_longer_compound or not self._breaks_words()

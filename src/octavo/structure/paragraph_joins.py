@@ -30,8 +30,7 @@ class ParagraphJoiner:
             if (
                 block.kind in FURNITURE
                 or block.kind == "footnote"
-                or block.in_margin
-                and block.box.bottom - block.box.top > 40
+                or (block.in_margin and block.box.bottom - block.box.top > 40)
             ):
                 continue
             if (
@@ -81,8 +80,7 @@ class ParagraphJoiner:
             abs(one.size - other.size) > 0.06 * one.size
             or start[0] in CHECKBOXES
             or one.centered
-            or other.centered
-            and other.lines == 1
+            or (other.centered and other.lines == 1)
         ):
             return False
         if before.spans[-1].bold != block.spans[0].bold and (one.bold or other.bold):
@@ -92,7 +90,7 @@ class ParagraphJoiner:
             return full or (one.room < 8 and one.lines > 1)
         if not (full and adjacent) or _is_indented(before, one, other):
             return False
-        if block.kind == "list_item" or (label := read_label(start)) and label.form in ("division", "path"):
+        if block.kind == "list_item" or ((label := read_label(start)) and label.form in ("division", "path")):
             return (
                 not ends_clause(end)
                 and before.kind != "list_item"

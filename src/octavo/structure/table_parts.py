@@ -117,7 +117,7 @@ def _fit_columns(table: DraftTable, edges: list[float]) -> None:
             middle = (used[-1].left + used[-1].right) / 2 if used else (left + right) / 2
             starts.append(min(free, key=lambda i: max(edges[i] - middle, middle - edges[i + 1])))
     stops = [*starts[1:], len(edges) - 1] if table.ruled else [start + 1 for start in starts]
-    covered = set()
+    covered: set[tuple[int, int]] = set()
     for cell in table.cells:
         cell.column, cell.column_span = (
             starts[cell.column],

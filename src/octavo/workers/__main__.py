@@ -1,5 +1,6 @@
 """A worker process. It serves requests from standard input, and exits when that closes, even in mid-page."""
 
+import ctypes
 import gc
 import os
 import queue
@@ -14,13 +15,15 @@ from octavo import limits
 from octavo.workers.desk import Desk
 from octavo.workers.messages import OUT_OF_MEMORY_STATUS, Ready, Request, receive, send
 
-_IDLE_SECONDS = 0.5  # then the file is closed, so that its owner can move or delete it
+_IDLE_SECONDS = 0.2  # then the file is closed, so that its owner can move or delete it
 
 
 def serve(desk: Desk) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the caller to act on
     replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # so that a library's stray print cannot corrupt a reply
+    with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        for stream in (1, 2):  # a library's stray print must neither corrupt a reply nor fill a pipe
+            os.dup2(nowhere.fileno(), stream)
     requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     threading.Thread(target=_watch_memory, daemon=True).start()
@@ -32,6 +35,7 @@ def serve(desk: Desk) -> None:
             request = requests.get(timeout=_IDLE_SECONDS)
         except queue.Empty:
             desk.close()
+            _release_memory()
             request = requests.get()
         for reply in desk.answer(request):
             send(replies, reply)
@@ -42,6 +46,12 @@ def _listen(requests: queue.SimpleQueue[Request]) -> None:
     while (data := receive(sys.stdin.buffer)) is not None:
         requests.put(decoder.decode(data))
     os._exit(0)
+
+
+def _release_memory() -> None:
+    """glibc keeps freed memory for itself unless it is asked."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _watch_memory() -> None:

@@ -11,19 +11,23 @@ from octavo.sources.pdf import PdfFile
 from octavo.workers.failures import failed_page
 from octavo.workers.messages import FileRef, Inspect, Inspected, PageRead, Pixels, ReadPages, Refused, Reply, Request
 
-_PAGES_PER_OPENING = 128  # pdfium keeps every object that it has parsed until the file is closed
+# pdfium keeps every object that it has parsed until the file is closed. An index page may have a thousand links.
+_OBJECTS_PER_OPENING = 3000
+_OBJECTS_PER_PAGE = 25
 
 
 class Desk:
     def __init__(self) -> None:
         self._ref: FileRef | None = None
         self._file: PdfFile | None = None
-        self._pages_read = 0
+        self._parsed = 0
 
     def answer(self, request: Request) -> Iterator[Reply]:
         try:
             if isinstance(request, Inspect):
-                yield Inspected(self._open(request.file).facts())
+                facts = self._open(request.file).facts()
+                self._parsed += 10 * len(facts.bookmarks)
+                yield Inspected(facts)
             elif isinstance(request, ReadPages):
                 for number in request.pages:
                     yield self._read(self._open(request.file), number, request.dpi)
@@ -39,15 +43,16 @@ class Desk:
         self._ref = self._file = None
 
     def _open(self, ref: FileRef) -> PdfFile:
-        if self._file is None or ref != self._ref or self._pages_read >= _PAGES_PER_OPENING:
+        if self._file is None or ref != self._ref or self._parsed >= _OBJECTS_PER_OPENING:
             self.close()
-            self._file, self._ref, self._pages_read = PdfFile(os.fsdecode(ref.path), ref.password), ref, 0
-        self._pages_read += 1
+            self._file, self._ref, self._parsed = PdfFile(os.fsdecode(ref.path), ref.password), ref, 0
+        self._parsed += _OBJECTS_PER_PAGE
         return self._file
 
     def _read(self, file: PdfFile, number: int, dpi: float | None) -> PageRead:
         try:
             with file.page(number) as page:
+                self._parsed += page.annotation_count
                 draft, pictures = read_page(page, dpi)
             return PageRead(number, msgspec.msgpack.encode(draft), draft.failure is not None, pictures)
         except OctavoError as error:

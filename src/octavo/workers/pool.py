@@ -37,10 +37,6 @@ class Pool:
                 self._idle.append(worker)
                 self._changed.notify_all()
 
-    def start_one(self) -> None:
-        with self._changed:
-            self._idle.append(self._take())
-
     def _take(self) -> Worker:
         while self._idle:
             worker = self._idle.pop()

@@ -1,11 +1,7 @@
 """One worker process, seen from its caller."""
 
 import contextlib
-import os
 import signal
-import subprocess
-import sys
-import tempfile
 import threading
 import time
 from typing import IO, cast
@@ -15,9 +11,8 @@ import msgspec
 from octavo import limits
 from octavo.errors import OctavoError
 from octavo.model import FailureReason
+from octavo.workers.launch import launch
 from octavo.workers.messages import OUT_OF_MEMORY_STATUS, Reply, Request, receive, send
-
-COMMAND = [sys.executable, "-P", "-m", "octavo.workers"]
 
 _START_SECONDS = 120
 _decode = msgspec.msgpack.Decoder(Reply).decode
@@ -31,17 +26,12 @@ class WorkerLostError(Exception):
 
 class Worker:
     def __init__(self) -> None:
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        # The caller's import path, less the working folder: documents may lie there, and must not be imported.
-        path = os.pathsep.join(entry for entry in sys.path if entry and entry != os.getcwd())  # noqa: PTH109
-        environment = {**os.environ, "PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}
         try:
-            self._process = subprocess.Popen(
-                COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log, env=environment
-            )
+            self._process = launch()
         except OSError as error:
             raise OctavoError(f"a worker process could not be started ({error}); workers=0 needs none") from None
         self._requests, self._replies = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
+        self._log = cast(IO[bytes], self._process.stderr)  # only written before the worker is ready
         self._ready = self._timed_out = False
         self._deadline: float | None = None
         self._stopped = threading.Event()
@@ -58,7 +48,6 @@ class Worker:
             except WorkerLostError as lost:
                 if self._process.returncode < 0:
                     raise
-                self._log.seek(0)
                 cause = self._log.read().decode(errors="replace").strip().rpartition("\n")[2] or lost
                 raise OctavoError(f"a worker process could not be started: {cause}") from None
             self._ready = True
@@ -70,7 +59,7 @@ class Worker:
         data = receive(self._replies)
         self._deadline = None
         if data is not None:
-            return cast(Reply, _decode(data))
+            return _decode(data)
         status = self._process.wait()
         if self._timed_out:
             raise WorkerLostError("timeout", f"it took longer than the limit of {seconds:g} s")

@@ -46,7 +46,8 @@ def write_html(pages: Iterable[Page], title: str, image_link: ImageLink, *, keep
     for passage in passages(pages, keep_headers=keep_headers):
         if isinstance(passage, Failure):
             yield _close_lists(lists, 0)
-            yield f'<p class="failure" data-page="{passage.page}">Page {passage.page} could not be read: {escape(passage.message)}.</p>\n'
+            message = f"Page {passage.page} could not be read: {escape(passage.message)}."
+            yield f'<p class="failure" data-page="{passage.page}">{message}</p>\n'
         elif passage.block.kind == "list_item":
             yield _list_item(passage, lists)
         else:

@@ -98,7 +98,7 @@ def _emphasised(spans: list[Span], also: str) -> str:
 
 
 def _can_delimit(outside: str, inside: str) -> bool:
-    """CommonMark ignores stars that have punctuation on the inside and a letter on the outside, as CJK text often has."""
+    """CommonMark ignores stars with punctuation inside and a letter outside, as CJK text often has."""
     if not outside or outside.isspace():
         return True
     return outside != "*" and (inside.isalnum() or unicodedata.category(outside)[0] == "P")

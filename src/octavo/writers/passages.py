@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 
 from msgspec import Struct
 
-from octavo.model import FURNITURE, Block, Failure, Page, Span
+from octavo.model import FURNITURE, Block, Failure, OutlineEntry, Page, Span
 from octavo.prose import join_spans
 from octavo.spool import Spool
 
@@ -66,3 +66,11 @@ def passages(pages: Iterable[Page], *, keep_headers: bool) -> Iterator[Passage |
         while waiting and (isinstance(waiting[0], Failure) or waiting[0].last_id not in unfinished):
             yield waiting.popleft()
     yield from waiting
+
+
+def outline_of(pages: Iterable[Page]) -> list[OutlineEntry]:
+    return [
+        OutlineEntry(each.block.level or 1, "".join(span.text for span in each.spans), each.page, each.block.id)
+        for each in passages(pages, keep_headers=False)
+        if isinstance(each, Passage) and each.block.kind in ("title", "heading")
+    ]

@@ -65,6 +65,7 @@ def html_row(row: Row, image_link: ImageLink, attributes: str = "") -> str:
 
 def _html_content(block: Block, row: Row, image_link: ImageLink) -> str:
     if block.table:
-        return f"<table>{''.join(html_row(inner, image_link) for inner in joined_rows(Passage(row.places[0].page, block)))}</table>"
+        rows = joined_rows(Passage(row.places[0].page, block))
+        return "<table>" + "".join(html_row(inner, image_link) for inner in rows) + "</table>"
     link = image_link(block.image) if block.image else None
     return (f'<img src="{escape(link)}" alt="">' if link else "") + spans_to_html(_cell_spans(block, row.is_header))

@@ -111,7 +111,7 @@ def find_columns(rows: list[list[Line]]) -> list[Column]:
     for row in sorted(
         full,
         key=lambda row: (
-            usual[len(row)] < rare and any(line.is_long for line in row[1:]) or usual[len(row)] < 2,
+            (usual[len(row)] < rare and any(line.is_long for line in row[1:])) or usual[len(row)] < 2,
             -len(row),
         ),
     ):

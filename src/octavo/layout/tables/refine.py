@@ -51,7 +51,7 @@ def adopt_header(grid: Grid, runs: list[Run], em: float) -> list[Run]:
         )
         if not fits or ":" in line.text or "：" in line.text or is_caption(line.text) or is_label(line.text):
             return []
-    if len({slot.column for slot in slots}) < len(slots) or len(slots) < 3 and grid.columns > 2:
+    if len({slot.column for slot in slots}) < len(slots) or (len(slots) < 3 and grid.columns > 2):
         return []
     for slot in grid.slots:
         slot.row += 1
@@ -135,7 +135,8 @@ def _split_down(slot: Slot, grid: Grid) -> list[Slot]:
 
 def hides_columns(grid: Grid) -> bool:
     """Whether, row after row, figures stand side by side inside one slot."""
-    crowded, rows = set(), set()
+    crowded: set[int] = set()
+    rows: set[int] = set()
     for slot in grid.slots:
         lines = slot.lines
         rows.update(round(line.baseline) for line in lines)

@@ -13,7 +13,7 @@ from octavo.layout.sheet import Sheet
 from octavo.layout.tables.aligned import find_columns, place_in_columns, row_separators, row_to_cells, tiers_to_grid
 from octavo.layout.tables.grid import grid_to_solid
 from octavo.layout.tables.rows import Tier
-from octavo.numbering import BULLETS, CHECKBOXES, is_label, read_label
+from octavo.numbering import CHECKBOXES, is_label, read_label
 from octavo.prose import ends_clause, is_caption, is_figure, is_source_note
 
 _ROW_GAP, _SECTION_GAP = 2.2, 3.6  # the most white space before a lone line, and before a row of cells
@@ -49,11 +49,9 @@ def _cells(lines: list[Line], sheet: Sheet) -> list[Line]:
 
 
 def _is_marker(line: Line) -> bool:
-    return (
-        (len(line.text) == 1 and not (line.style.mono or line.style.math or line.style.italic) or line.text in BULLETS)
-        or is_label(line.text)
-        or bool(_NOTE_MARK.fullmatch(line.text))
-    )
+    """One character may be any symbol font's bullet, unless it is set as a variable."""
+    is_variable = line.style.mono or line.style.math or line.style.italic
+    return (len(line.text) == 1 and not is_variable) or is_label(line.text) or bool(_NOTE_MARK.fullmatch(line.text))
 
 
 def take_unruled_tables(flow: Flow, sheet: Sheet) -> list[Item]:

@@ -10,13 +10,15 @@ from octavo.draft import DraftBlock, DraftPage, Setting
 from octavo.model import FURNITURE
 from octavo.numbering import CHECKBOXES, Label, Reading, read_label
 from octavo.prose import OPEN_HYPHEN, ends_sentence, has_cjk, reading_length
+from octavo.structure.body import Body
 
 LONGEST_TITLE = 330
+CONTENTS_TITLE = re.compile(r"(?:table of )?contents|目 ?[录錄次]", re.IGNORECASE)
 _LONGEST_LEAD = 130
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _RUN_IN_TITLE = re.compile(r" ?[A-Z\[][^.:]{2,110}[.:](?= [A-Z(“\"]|$)")
 _SIGNATURE = re.compile(r"By ?[:_/]|/s/|Name:|as (?:an? |the )?[A-Z]|法定代表人[:：（(]")
-_SMALL_WORDS = frozenset("a an and as at by etc for from in into of on or the to upon under vs with without".split())
+_SMALL_WORDS = re.compile("an?|and|as|at|by|etc|for|from|in|into|of|on|or|the|to|upon|under|vs|with|without")
 
 
 class Look(Struct, frozen=True, gc=False, cache_hash=True):
@@ -28,6 +30,9 @@ class Look(Struct, frozen=True, gc=False, cache_hash=True):
     capitals: bool = False
     font: str = ""
     color: int = 0
+
+
+HeadingKind = tuple[str, Look | None]  # a scheme of numbering, or else a look
 
 
 class Candidate(Struct, eq=False):
@@ -43,7 +48,6 @@ class Candidate(Struct, eq=False):
     space_above: float = 9
     space_below: float = 9
     opens_page: bool = False
-    ends_page: bool = False
     before: str = ""  # the kind of the next block, or "signature"
     cut: int = 0  # for a heading that runs into its paragraph: where its text ends
     is_prose: bool = False  # a long numbered paragraph, kept only to follow its sequence
@@ -56,13 +60,29 @@ class Candidate(Struct, eq=False):
     next: "Candidate | None" = None
     listed: int | None = None  # its level in the bookmarks
     entry_indent: float | None = None  # its indent in the printed contents
-    tail: "list[Candidate]" = []  # blocks that it wraps into
+    tail: "tuple[Candidate, ...]" = ()  # blocks that it wraps into
     level: int = 0
 
     @property
     def title(self) -> str:
         """The text without its label."""
         return self.text[len(self.label.text) :].strip(" .:：、–—-") if self.label else self.text
+
+    @property
+    def numbered(self) -> bool:
+        """A bare "3" at the start of a line proves little."""
+        return self.label is not None and self.label.form != "bare"
+
+    @property
+    def division(self) -> str | None:
+        """The word that it is numbered with, such as "chapter"."""
+        return (
+            self.reading.scheme.rstrip(".") if self.reading and self.label and self.label.form == "division" else None
+        )
+
+    @property
+    def kind(self) -> HeadingKind:
+        return (self.reading.scheme, None) if self.reading else ("centered" * self.centered, self.look)
 
     def follows(self, other: "Candidate") -> bool:
         """Directly, with no block between the two."""
@@ -74,15 +94,18 @@ def title_key(text: str) -> str:
 
 
 def is_title_case(text: str) -> bool:
-    words = [word for word in re.findall(r"[A-Za-z][\w’']*", text) if word not in _SMALL_WORDS]
+    words = [word for word in re.findall(r"[A-Za-z][\w’']*", text) if not _SMALL_WORDS.fullmatch(word)]
     return bool(words) and sum(word[0].isupper() for word in words) >= 0.8 * len(words)
 
 
 class CandidateSurvey:
-    def __init__(self) -> None:
+    def __init__(self, body: Body, listed: set[str]) -> None:
+        """`listed` has the keys of the titles in the bookmarks and the contents."""
         self.candidates: list[Candidate] = []
+        self._body, self._listed = body, listed
         self._position = 0
         self._looks: dict[Look, Look] = {}
+        self._in_contents = False
 
     def add(self, page: DraftPage) -> None:
         content = [
@@ -97,7 +120,7 @@ class CandidateSurvey:
             if block.kind in ("paragraph", "list_item", "heading", "title") and (
                 candidate := self._read(block, page.number, index)
             ):
-                candidate.opens_page, candidate.ends_page = number == 0, number == len(content) - 1
+                candidate.opens_page = number == 0
                 self.candidates.append(candidate)
 
     def _read(self, block: DraftBlock, page: int, index: int) -> Candidate | None:
@@ -124,6 +147,12 @@ class CandidateSurvey:
             return None
         capitals = text.isupper() and not has_cjk(text) and sum(map(str.isalpha, text)) > 3
         look = Look(round(setting.size * 2) / 2, bold, italic, capitals, setting.font, setting.color)
+        self._in_contents = bool(CONTENTS_TITLE.fullmatch(text)) or (
+            self._in_contents and self._position == self.candidates[-1].position + 1
+        )
+        stands_out = not cut and self._stands_out(look, setting)
+        if not (label or hint or stands_out or self._in_contents or title_key(text) in self._listed):
+            return None
         return Candidate(
             *(
                 page,
@@ -138,6 +167,11 @@ class CandidateSurvey:
             is_prose=not short and not cut,
             hint=hint,
         )
+
+    def _stands_out(self, look: Look, setting: Setting) -> bool:
+        body = self._body
+        unusual = look.size > 1.05 * body.size or look.font not in body.fonts or look.color not in body.colors
+        return look.bold or look.italic or look.capitals or setting.centered or unusual
 
 
 def _lead_length(block: DraftBlock, text: str, label: Label | None) -> int:

@@ -1,36 +1,34 @@
-"""Gives each heading its level, by asking of each open section in turn whether it holds the new heading."""
+"""Gives each heading its level, by asking of each open section in turn whether it holds the new heading.
+
+The kinds of evidence are asked in order of their strength, and the first that has an answer decides.
+"""
 
 import re
-from collections import Counter
 from enum import Enum
 
-from octavo.structure.headings.candidates import Candidate, Look
-from octavo.structure.headings.listings import CONTENTS_TITLE
+from octavo.numbering import LETTER_BASE
+from octavo.structure.headings.candidates import CONTENTS_TITLE, Candidate
+from octavo.structure.headings.listings import SAME_INDENT
+from octavo.structure.headings.nesting import Nesting
 
-_RANKS = {
-    name: rank
-    for rank, names in enumerate(
-        (
-            "exhibit book title 第编 第篇",
-            "第分编 第部分 part",
-            "chapter 第章 appendix annex schedule 附录 附錄 附件",
-            "article 第节 第節",
-            "section § item 第条 第條",
-            "note",
-        )
-    )
-    for name in names.split()
-}
+_DIVISIONS_BY_RANK = (
+    "exhibit book title 第编 第篇",
+    "part 第分编 第部分",
+    "chapter appendix annex schedule 第章 附录 附錄 附件",
+    "article 第节 第節",
+    "section § item 第条 第條",
+    "note",
+)
+_RANKS = {name: rank for rank, names in enumerate(_DIVISIONS_BY_RANK) for name in names.split()}
 _ATTACHMENTS = frozenset({"exhibit", "annex", "schedule", "附件"})
 _FRONT_OR_BACK = re.compile(
     r"(?:table of )?contents|index|preface|foreword|references|bibliography|acknowledge?ments?|signatures?|glossary"
     r"|list of (?:tables|figures)|目 ?录|前 ?言|序 ?言?|索 ?引|参考文献|致 ?谢|附 ?则|附 ?录",
     re.IGNORECASE,
 )
-_SAME_INDENT = 3.0  # points
 _MUCH_LARGER = 1.2
-
-Kind = tuple[str, Look | None]
+_SAME_SIZE = 0.04
+_OTHER_LIST = 90  # points: entries whose widths differ this much come from lists that cannot be compared
 
 
 class Relation(Enum):
@@ -46,7 +44,7 @@ def assign_levels(headings: list[Candidate]) -> None:
     nesting = Nesting(headings)
     stack: list[Candidate] = []
     for heading in headings:
-        if heading.previous in stack and _listings_allow(heading.previous, heading, stack):
+        if heading.previous in stack and _bookmarks_allow(heading, stack[stack.index(heading.previous) :]):
             del stack[stack.index(heading.previous) :]
         else:
             while stack and (relation := _relation(stack, heading, nesting)) is not Relation.HOLDS:
@@ -57,43 +55,23 @@ def assign_levels(headings: list[Candidate]) -> None:
         heading.level = len(stack)
 
 
-def _listings_allow(previous: Candidate, heading: Candidate, stack: list[Candidate]) -> bool:
-    inner = stack[stack.index(previous) :]
-    return not heading.listed or not any(other.listed and other.listed < heading.listed for other in inner)
+def _bookmarks_allow(heading: Candidate, closed: list[Candidate]) -> bool:
+    return not heading.listed or not any(other.listed and other.listed < heading.listed for other in closed)
 
 
-def _kind(heading: Candidate) -> Kind:
-    return (heading.reading.scheme, None) if heading.reading else ("centered" * heading.centered, heading.look)
-
-
-class Nesting:
-    """The document's own order of styles: which kinds of heading are seen between two neighbours of a sequence."""
-
-    def __init__(self, headings: list[Candidate]) -> None:
-        self._counts: Counter[tuple[Kind, Kind]] = Counter()
-        self._held_by_elders: dict[Candidate, set[Kind]] = {}
-        self._starts = Counter(_kind(heading) for heading in headings if heading.next and not heading.previous)
-        inside: dict[Candidate, set[Kind]] = {}
-        for heading in headings:
-            if heading.previous in inside:
-                kinds = inside.pop(heading.previous)
-                self._counts.update((_kind(heading), kind) for kind in kinds)
-                self._held_by_elders[heading] = kinds | self._held_by_elders.pop(heading.previous, set())
-            for kinds in inside.values():
-                kinds.add(_kind(heading))
-            if heading.next:
-                inside[heading] = set()
-
-    def balance(self, outer: Candidate, inner: Candidate) -> int:
-        """Positive if the first's kind more often holds the second's than the reverse."""
-        return self._counts[_kind(outer), _kind(inner)] - self._counts[_kind(inner), _kind(outer)]
-
-    def runs_once(self, heading: Candidate) -> bool:
-        """Whether the document has just one sequence of this kind."""
-        return self._starts[_kind(heading)] == 1
-
-    def elders_held(self, last: Candidate, inner: Candidate) -> bool:
-        return _kind(inner) in self._held_by_elders.get(last, ())
+def _relation(stack: list[Candidate], heading: Candidate, nesting: Nesting) -> Relation:
+    section = stack[-1]
+    return (
+        _by_bookmarks(stack, heading)
+        or _by_attachments(section, heading)
+        or _by_path(stack, heading)
+        or _by_division(stack, heading, nesting)
+        or _by_listings(section, heading)
+        or _by_sequence(stack, heading, nesting)
+        or _by_size(section, heading)
+        or _by_kind(stack, heading, nesting)
+        or _by_weight(stack, heading)
+    )
 
 
 def _compare(one: float, other: float, tolerance: float = 0) -> Relation:
@@ -101,100 +79,88 @@ def _compare(one: float, other: float, tolerance: float = 0) -> Relation:
     return Relation.EQUALS if abs(one - other) <= tolerance else Relation.HOLDS if one < other else Relation.YIELDS
 
 
-def _division(heading: Candidate) -> str | None:
-    return (
-        heading.reading.scheme.rstrip(".")
-        if heading.reading and heading.label and heading.label.form == "division"
-        else None
-    )
+def _resumes(stack: list[Candidate], heading: Candidate) -> bool:
+    return any(other.kind == heading.kind for other in stack)
 
 
-def _relation(stack: list[Candidate], heading: Candidate, nesting: Nesting) -> Relation:
-    section = stack[-1]
-    if section.listed and heading.listed:
-        return _compare(section.listed, heading.listed)
-    if heading.listed and not section.listed and any(other.listed for other in stack):
-        return Relation.YIELDS
-    return (
-        _by_numbers(stack, heading, nesting)
-        or _by_listings(stack, heading)
-        or _by_sequence(stack, heading, nesting)
-        or _by_typography(stack, heading, nesting)
-    )
+def _by_bookmarks(stack: list[Candidate], heading: Candidate) -> Relation | None:
+    if heading.listed and stack[-1].listed:
+        return _compare(stack[-1].listed, heading.listed)
+    return Relation.YIELDS if heading.listed and any(other.listed for other in stack) else None
 
 
-def _by_numbers(stack: list[Candidate], heading: Candidate, nesting: Nesting) -> Relation | None:
-    section = stack[-1]
-    outer, inner = _division(section), _division(heading)
-    if inner in _ATTACHMENTS and heading.opens_page:
-        return Relation.EQUALS if outer == inner else Relation.HOLDS if outer == "exhibit" else Relation.YIELDS
-    if inner and _RANKS[inner] <= _RANKS["article"] and heading.next and not section.label and not section.listed:
-        is_front_matter = nesting.runs_once(heading) and "contents" not in section.evidence
-        if is_front_matter or section.look == heading.look:
-            return Relation.YIELDS
-    if outer in _ATTACHMENTS and section.opens_page:
-        return Relation.HOLDS
-    if heading.reading and len(heading.reading.path) > 1 and heading.label and "." in heading.reading.scheme:
-        path = heading.reading.path
-        for other in reversed(stack):
-            if other.reading and other.label and _is_prefix(other, path):
-                return Relation.HOLDS if other is section else Relation.YIELDS
-        if section.reading and section.reading.scheme.startswith(("1.1", heading.reading.scheme)):
-            return _compare(len(section.reading.path), len(path))
-    if outer and inner and (outer != inner or section.look == heading.look):
-        nested_parts = outer != inner and section.look.size > heading.look.size * 1.05
-        return Relation.HOLDS if nested_parts else _compare(_RANKS[outer], _RANKS[inner])
-    if (
-        inner
-        and not outer
-        and any(
-            (other := _division(each))
-            and _RANKS[other] >= _RANKS[inner]
-            and each.look.size <= heading.look.size
-            and other not in _ATTACHMENTS
-            for each in stack
-        )
-    ):
-        return Relation.YIELDS
+def _by_attachments(section: Candidate, heading: Candidate) -> Relation | None:
+    """An exhibit is a document of its own, which may have any headings, and schedules of its own."""
+    if heading.division in _ATTACHMENTS and heading.opens_page:
+        if section.division == heading.division:
+            return Relation.EQUALS
+        return Relation.HOLDS if section.division == "exhibit" else Relation.YIELDS
+    return Relation.HOLDS if section.division in _ATTACHMENTS and section.opens_page else None
+
+
+def _by_path(stack: list[Candidate], heading: Candidate) -> Relation | None:
+    """2.3.1 belongs under 2.3."""
+    section, reading = stack[-1], heading.reading
+    if not reading or len(reading.path) < 2 or "." not in reading.scheme:
+        return None
+    if parent := next((other for other in reversed(stack) if _is_prefix(other, reading.path)), None):
+        return Relation.HOLDS if parent is section else Relation.YIELDS
+    if section.reading and section.reading.scheme.startswith(("1.1", reading.scheme)):
+        return _compare(len(section.reading.path), len(reading.path))
     return None
 
 
 def _is_prefix(section: Candidate, path: tuple[int, ...]) -> bool:
-    if not section.reading or not section.label or section.reading.scheme.startswith("("):
+    if not section.reading or section.reading.scheme.startswith("("):
         return False
     own = section.reading.path
-    return len(own) < len(path) and (path[: len(own)] == own or path[: len(own)] == (own[0] + 100,))
+    return len(own) < len(path) and path[: len(own)] in (own, (own[0] + LETTER_BASE,))
 
 
-def _by_listings(stack: list[Candidate], heading: Candidate) -> Relation | None:
-    section = stack[-1]
-    if section.entry_indent is not None and heading.entry_indent is not None:
-        relation = _compare(section.entry_indent, heading.entry_indent, _SAME_INDENT)
-        if abs(section.entry_indent - heading.entry_indent) < 90 and (
-            relation is not Relation.EQUALS or _are_peers(section, heading)
-        ):
+def _by_division(stack: list[Candidate], heading: Candidate, nesting: Nesting) -> Relation | None:
+    """Parts hold chapters, which hold sections, unless the type says otherwise."""
+    section, outer, inner = stack[-1], stack[-1].division, heading.division
+    if inner is None:
+        return None
+    if outer:
+        if outer == inner:
+            return Relation.EQUALS if section.look == heading.look else None
+        is_larger = section.look.size > (1 + _SAME_SIZE) * heading.look.size
+        return Relation.HOLDS if is_larger else _compare(_RANKS[outer], _RANKS[inner])
+    if _RANKS[inner] <= _RANKS["article"] and heading.next and not section.label and not section.listed:
+        is_front_matter = nesting.runs_once(heading) and "contents" not in section.evidence
+        if is_front_matter or section.look == heading.look:
+            return Relation.YIELDS
+    lesser = (each for each in stack if each.division and each.division not in _ATTACHMENTS)
+    closes = any(
+        _RANKS[each.division or ""] >= _RANKS[inner] and each.look.size <= heading.look.size for each in lesser
+    )
+    return Relation.YIELDS if closes else None
+
+
+def _by_listings(section: Candidate, heading: Candidate) -> Relation | None:
+    """The indents of the printed contents, then tags and readers' hints. What has no bookmark lies under what has."""
+    outer, inner = section.entry_indent, heading.entry_indent
+    if outer is not None and inner is not None and abs(outer - inner) < _OTHER_LIST:
+        relation = _compare(outer, inner, SAME_INDENT)
+        if relation is not Relation.EQUALS or _are_peers(section, heading):  # some contents are flat
             return relation
     if section.hint and heading.hint and not (section.reading and heading.reading):
         return _compare(section.hint, heading.hint)
-    if (
-        not heading.listed
-        and section.listed
-        and heading.look.size <= section.look.size
-        and not _FRONT_OR_BACK.fullmatch(heading.text)
-    ):
+    if section.listed and heading.look.size <= section.look.size and not _FRONT_OR_BACK.fullmatch(heading.text):
         return Relation.HOLDS
     return None
 
 
 def _are_peers(section: Candidate, heading: Candidate) -> bool:
     """A preface, a chapter and an appendix are set alike, though they are numbered differently."""
-    differently_numbered = (
-        not (section.label and heading.label)
-        or bool(_division(heading)) != bool(_division(section))
-        and heading.opens_page
-        and section.opens_page
-    )
-    return _kind(section) == _kind(heading) or (section.look == heading.look and differently_numbered)
+    if section.kind == heading.kind:
+        return True
+    if (section.look.size, section.look.bold) != (heading.look.size, heading.look.bold):
+        return False
+    if section.label and heading.label:
+        return section.opens_page and heading.opens_page and bool(heading.division) != bool(section.division)
+    return True
 
 
 def _by_sequence(stack: list[Candidate], heading: Candidate, nesting: Nesting) -> Relation | None:
@@ -202,63 +168,74 @@ def _by_sequence(stack: list[Candidate], heading: Candidate, nesting: Nesting) -
     section = stack[-1]
     goes_on = section.next is not None and section.next.position > heading.position
     if heading.look.size > _MUCH_LARGER * section.look.size:
-        return Relation.HOLDS if goes_on and not _division(section) and not heading.reading else None
+        return Relation.HOLDS if goes_on and not section.division and not heading.reading else None
     if goes_on:
         return Relation.HOLDS
-    if CONTENTS_TITLE.fullmatch(section.text) or (
-        _FRONT_OR_BACK.fullmatch(section.text) and heading.look.size >= section.look.size and heading.label
-    ):
+    if _is_outside_the_body(section, heading):
         return Relation.YIELDS
-    if _FRONT_OR_BACK.fullmatch(heading.text) and (heading.opens_page or heading.look.capitals):
-        return Relation.YIELDS if heading.look.size >= section.look.size else None
-    if section.reading and _kind(section) != _kind(heading) and nesting.balance(section, heading) > 0:
-        if heading.reading or not _resumes(stack, heading) or nesting.elders_held(section, heading):
-            return Relation.HOLDS
+    usually_holds = section.reading and section.kind != heading.kind and nesting.balance(section, heading) > 0
+    if usually_holds and (heading.reading or not _resumes(stack, heading) or nesting.elders_held(section, heading)):
+        return Relation.HOLDS
     return None
 
 
-def _resumes(stack: list[Candidate], heading: Candidate) -> bool:
-    return any(_kind(other) == _kind(heading) for other in stack)
+def _is_outside_the_body(section: Candidate, heading: Candidate) -> bool:
+    """The contents and a preface hold no chapters, and no chapter holds the index."""
+    if CONTENTS_TITLE.fullmatch(section.text):
+        return True
+    if heading.look.size < section.look.size:
+        return False
+    if _FRONT_OR_BACK.fullmatch(heading.text):
+        return heading.opens_page or heading.look.capitals
+    return bool(_FRONT_OR_BACK.fullmatch(section.text) and heading.label)
 
 
-def _weight(heading: Candidate) -> tuple[bool, bool, bool, bool, bool]:
-    look = heading.look
-    return not heading.cut, look.bold, look.capitals, heading.centered, not look.italic
+def _by_size(section: Candidate, heading: Candidate) -> Relation | None:
+    if abs(section.look.size - heading.look.size) <= _SAME_SIZE * heading.look.size:
+        return None
+    on_cover = section.page == 1 and not section.label and "contents" not in section.evidence
+    return (
+        Relation.YIELDS
+        if on_cover and "contents" in heading.evidence
+        else _compare(heading.look.size, section.look.size)
+    )
 
 
-def _by_typography(stack: list[Candidate], heading: Candidate, nesting: Nesting) -> Relation:
+def _by_kind(stack: list[Candidate], heading: Candidate, nesting: Nesting) -> Relation | None:
     section = stack[-1]
-    if abs(section.look.size - heading.look.size) > 0.04 * heading.look.size:
-        is_cover = (
-            section.page == 1
-            and not section.label
-            and "contents" in heading.evidence
-            and "contents" not in section.evidence
-        )
-        return Relation.YIELDS if is_cover else _compare(heading.look.size, section.look.size)
-    if _kind(section) == _kind(heading) and bool(section.cut) == bool(heading.cut):
-        restarts = heading.reading and heading.reading.path[-1] == 1 and section.look.bold and not heading.look.bold
-        return Relation.HOLDS if restarts else Relation.EQUALS
-    if heading.opens_page and section.opens_page and section.look == heading.look and _division(heading) == "appendix":
+    same_look, both_open_pages = section.look == heading.look, section.opens_page and heading.opens_page
+    begins = heading.reading is not None and heading.reading.path[-1] <= 1
+    if section.kind == heading.kind and bool(section.cut) == bool(heading.cut):
+        return Relation.HOLDS if begins and section.look.bold > heading.look.bold else Relation.EQUALS
+    if both_open_pages and same_look and heading.division == "appendix":
         return Relation.EQUALS
     if heading.reading:
-        begins = heading.reading.path[-1] <= 1 and nesting.balance(section, heading) >= 0
-        if begins and (heading.look.bold <= section.look.bold or section.reading):
+        balance = nesting.balance(section, heading)
+        if begins and balance >= 0 and (section.reading or heading.look.bold <= section.look.bold):
             return Relation.HOLDS
-        if (
-            _resumes(stack, heading)
-            or nesting.balance(section, heading) < 0
-            or (not section.reading and section.look == heading.look)
-        ):
+        if _resumes(stack, heading) or balance < 0 or (same_look and not section.reading):
             return Relation.YIELDS
-    elif section.reading and section.look == heading.look:
-        if _resumes(stack, heading) or heading.centered > section.centered:
-            return Relation.YIELDS
-        is_display = bool(section.label and section.label.form in ("bare", "path"))
-        is_top = len(stack) == 1 and section.centered == heading.centered and not nesting.elders_held(section, heading)
-        return Relation.EQUALS if is_display or is_top else Relation.HOLDS
-    elif all(each.centered and each.opens_page and each.look.bold for each in (section, heading)):
+    elif section.reading and same_look:
+        return _unnumbered_after_numbered(stack, heading, nesting)
+    elif both_open_pages and all(each.centered and each.look.bold for each in (section, heading)):
         return Relation.EQUALS
-    if _weight(section) != _weight(heading):
-        return Relation.HOLDS if _weight(section) > _weight(heading) else Relation.YIELDS
+    return None
+
+
+def _unnumbered_after_numbered(stack: list[Candidate], heading: Candidate, nesting: Nesting) -> Relation:
+    """In the same type. "Conclusion" equals "4 Results", but in a report all in one bold, it may be a subheading."""
+    section = stack[-1]
+    if _resumes(stack, heading) or heading.centered > section.centered:
+        return Relation.YIELDS
+    is_decimal = section.label is not None and section.label.form in ("bare", "path")
+    is_top = len(stack) == 1 and section.centered == heading.centered and not nesting.elders_held(section, heading)
+    return Relation.EQUALS if is_decimal or is_top else Relation.HOLDS
+
+
+def _by_weight(stack: list[Candidate], heading: Candidate) -> Relation:
+    def weight(each: Candidate) -> tuple[bool, ...]:
+        return not each.cut, each.look.bold, each.look.capitals, each.centered, not each.look.italic
+
+    if weight(stack[-1]) != weight(heading):
+        return Relation.HOLDS if weight(stack[-1]) > weight(heading) else Relation.YIELDS
     return Relation.YIELDS if _resumes(stack, heading) else Relation.HOLDS

@@ -10,11 +10,11 @@ from msgspec import Struct
 from octavo.draft import Bookmark, DraftPage
 from octavo.numbering import read_label
 from octavo.prose import OPEN_HYPHEN, ends_sentence, is_caption
-from octavo.structure.headings.candidates import Candidate, title_key
+from octavo.structure.headings.candidates import CONTENTS_TITLE, Candidate, title_key
 
+SAME_INDENT = 3.0  # points
 _SOUND_SHARE = 0.5  # of a list's entries must be found, or the list is junk
 _MOST_NAMESAKES = 60
-CONTENTS_TITLE = re.compile(r"(?:table of )?contents|目 ?[录錄次]", re.IGNORECASE)
 _ENTRY = re.compile(r"(?P<title>.*\S) (?P<label>[-–\w]{1,9})")
 
 
@@ -39,7 +39,7 @@ def read_entries(page: DraftPage) -> list[Entry]:
     return entries if len(blocks) >= 3 else []
 
 
-def _keys(text: str) -> set[str]:
+def title_keys(text: str) -> set[str]:
     label = read_label(text)
     return {title_key(text), title_key(text[len(label.text) :]) if label else ""} - {""}
 
@@ -51,7 +51,7 @@ def _division_key(text: str) -> str:
 
 
 def _candidate_keys(candidate: Candidate) -> set[str]:
-    keys = _keys(candidate.text)
+    keys = title_keys(candidate.text)
     if division := _division_key(candidate.text):
         keys |= {division, title_key(candidate.text.partition(" ")[2])}  # the contents may leave out "Chapter"
     return keys - {""}
@@ -84,7 +84,7 @@ def match_contents(entries: list[Entry], candidates: list[Candidate], labels: di
                 named[key].append(index)
     options = []
     for entry in entries:
-        found = sorted({i for key in _keys(entry.title) for i in named.get(key, ())})
+        found = sorted({i for key in title_keys(entry.title) for i in named.get(key, ())})
         found = [i for i in found if candidates[i].page not in listing_pages or candidates[i].page > entry.page]
         found = [i for i in found if _labels_agree(entry.title, candidates[i])]
         on_page = [i for i in found if labels.get(candidates[i].page) == entry.label]
@@ -94,20 +94,20 @@ def match_contents(entries: list[Entry], candidates: list[Candidate], labels: di
         on_page = on_page or [i for i in by_label.get(entry.label, ()) if _begins_alike(entry.title, candidates[i])]
         best = max((_standing(candidates[i]) for i in on_page), default=None)
         options.append([i for i in on_page if _standing(candidates[i]) == best] or found[:_MOST_NAMESAKES])
-    for number, index in _longest_ordered(options):
+    for number, index in longest_ordered(options):
         entries[number].heading = candidate = candidates[index]
         candidate.entry_indent = entries[number].indent
         candidate.evidence.append("contents")
 
 
+def begin_alike(one: str, other: str) -> bool:
+    """Of two keys. The contents may shorten a title, or add a date to it."""
+    return min(len(one.encode()), len(other.encode())) >= 16 and (one.startswith(other) or other.startswith(one))
+
+
 def _begins_alike(title: str, candidate: Candidate) -> bool:
-    """The contents may shorten a title, or add a date to it."""
-    one, other = title_key(title), title_key(candidate.text)
-    stands_out = candidate.look.bold or candidate.label is not None
-    return (
-        stands_out
-        and min(len(one.encode()), len(other.encode())) >= 16
-        and (one.startswith(other) or other.startswith(one))
+    return (candidate.look.bold or candidate.label is not None) and begin_alike(
+        title_key(title), title_key(candidate.text)
     )
 
 
@@ -137,7 +137,7 @@ def _standing(candidate: Candidate) -> tuple[bool, bool]:
     return candidate.look.bold, not candidate.cut
 
 
-def _longest_ordered(options: list[list[int]]) -> list[tuple[int, int]]:
+def longest_ordered(options: list[list[int]]) -> list[tuple[int, int]]:
     """One option from as many lists as possible, such that the chosen values rise."""
     ends: list[int] = []
     links: list[tuple[int, int, int]] = []  # a list's number, its value, and the link before
@@ -163,10 +163,19 @@ def match_bookmarks(bookmarks: list[Bookmark], candidates: list[Candidate], page
     bookmarks = [mark for mark in bookmarks if mark.page in pages and not is_caption(mark.title)]
     pairs: dict[Candidate, Bookmark] = {}
     for mark in bookmarks:
-        keys, page = _keys(mark.title), mark.page or 0
+        keys, page = title_keys(mark.title), mark.page or 0
         free = [c for c in (*on_page[page], *on_page[page + 1][:2]) if c not in pairs and not c.is_prose]
         same = [c for c in free if keys & _candidate_keys(c) and _labels_agree(mark.title, c)]
-        if same := same or [c for c in free if _nearly(title_key(mark.title), title_key(c.text))]:
+        same = same or [c for c in free if nearly_equal(title_key(mark.title), title_key(c.text))]
+        if same := same or [
+            c
+            for c in free
+            if c.text.startswith(mark.title + " ")
+            and c.lines <= 2
+            and c.space_above > 1
+            and not c.cut
+            and not ends_sentence(c.text)
+        ]:
             pairs[max(same, key=lambda c: (c.page == page, _standing(c)))] = mark
     if len(pairs) >= _SOUND_SHARE * len(bookmarks):
         nested = len({mark.level for mark in bookmarks}) > 1
@@ -175,7 +184,7 @@ def match_bookmarks(bookmarks: list[Bookmark], candidates: list[Candidate], page
             candidate.listed = mark.level if nested else None
 
 
-def _nearly(one: str, other: str) -> bool:
+def nearly_equal(one: str, other: str) -> bool:
     return (
         min(len(one), len(other)) > 0.8 * max(len(one), len(other), 8)
         and SequenceMatcher(None, one, other).ratio() > 0.88
@@ -193,3 +202,17 @@ def weigh_hints(candidates: list[Candidate]) -> None:
     for candidate in hinted:
         if not (nested and "hint" in candidate.evidence):
             candidate.hint = None
+
+
+def entries_to_outline(entries: list[Entry], pages: dict[str, int]) -> list[Bookmark]:
+    """The printed contents as a tree, by indent alone."""
+    outline: list[Bookmark] = []
+    indents: list[float] = []
+    for entry in entries:
+        while indents and indents[-1] > entry.indent - SAME_INDENT:
+            indents.pop()
+        indents.append(entry.indent)
+        outline.append(
+            Bookmark(len(indents), entry.title, entry.heading.page if entry.heading else pages.get(entry.label))
+        )
+    return outline

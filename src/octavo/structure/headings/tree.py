@@ -10,18 +10,20 @@ from octavo.model import Box, Finding
 from octavo.prose import has_cjk, slice_spans
 from octavo.structure.body import Body
 from octavo.structure.headings.candidates import Candidate, CandidateSurvey
-from octavo.structure.headings.choice import choose_headings, join_wrapped
+from octavo.structure.headings.choice import choose_headings
 from octavo.structure.headings.levels import assign_levels
 from octavo.structure.headings.listings import (
     Entry,
+    entries_to_outline,
     lists_of_headings,
     match_bookmarks,
     match_contents,
-    read_entries,
+    title_keys,
     unpaged_contents,
     weigh_hints,
 )
 from octavo.structure.headings.sequences import link_sequences, steps_between
+from octavo.structure.headings.wrapping import join_wrapped
 
 _DEEPEST_MARKUP = 6
 
@@ -30,7 +32,7 @@ class Tree(Struct):
     by_page: dict[int, list[Candidate]]
     title: Candidate | None
     unpaged_entries: set[Place]
-    entries: list[Entry]
+    printed_contents: list[Bookmark]
     numbering_gaps: list[Finding]
     missing_headings: list[Finding]
 
@@ -71,23 +73,24 @@ def _split_off(page: DraftPage, index: int, cut: int) -> None:
 
 
 class HeadingSurvey:
-    def __init__(self) -> None:
-        self._candidates = CandidateSurvey()
-        self._entries: list[Entry] = []
+    def __init__(self, body: Body, entries: list[Entry], bookmarks: list[Bookmark]) -> None:
+        self._body, self._entries, self._bookmarks = body, entries, bookmarks
+        titles = [entry.title for entry in entries] + [mark.title for mark in bookmarks]
+        self._candidates = CandidateSurvey(body, {key for title in titles for key in title_keys(title)})
         self._labels: dict[int, str] = {}
 
     def add(self, page: DraftPage) -> None:
         self._candidates.add(page)
-        self._entries += read_entries(page)
         self._labels[page.number] = page.label or str(page.number)
 
-    def result(self, body: Body, bookmarks: list[Bookmark]) -> Tree:
+    def result(self) -> Tree:
+        body = self._body
         candidates = join_wrapped(self._candidates.candidates, body)
         listed = set(unpaged_contents(candidates))
         candidates = [candidate for candidate in candidates if candidate not in listed]
         link_sequences(candidates)
         weigh_hints(candidates)
-        match_bookmarks(bookmarks, candidates, set(self._labels))
+        match_bookmarks(self._bookmarks, candidates, set(self._labels))
         match_contents(self._entries, candidates, self._labels)
         headings = choose_headings(candidates, body)
         link_sequences(headings)
@@ -104,16 +107,14 @@ class HeadingSurvey:
         for heading in headings:
             by_page[heading.page].append(heading)
         unpaged = {(part.page, part.index) for entry in listed for part in (entry, *entry.tail)}
-        return Tree(by_page, title, unpaged, self._entries, _numbering_gaps(headings), self._missing())
-
-    def _missing(self) -> list[Finding]:
-        """An entry for a page that was not read is not missing."""
         pages = {label: page for page, label in self._labels.items()}
-        return [
+        entries = lists_of_headings([entry for entry in self._entries if entry.label in pages])  # of the pages read
+        missing = [
             Finding(pages[entry.label], f"the contents list “{entry.title}”, but no such heading was found")
-            for entry in lists_of_headings([entry for entry in self._entries if entry.label in pages])
+            for entry in entries
             if entry.heading is None
         ]
+        return Tree(by_page, title, unpaged, entries_to_outline(entries, pages), _numbering_gaps(headings), missing)
 
 
 def _title(headings: list[Candidate]) -> Candidate | None:

@@ -1,0 +1,113 @@
+"""Runs the acceptance check on each document, and prints what it finds."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import click
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from octavo.cli.batch import find_files
+from octavo.cli.console import INCOMPLETE, Console, printable
+from octavo.draft import Bookmark
+from octavo.errors import OptionsError
+from octavo.inputs import open_input
+from octavo.model import Failure
+from octavo.options import Options
+from octavo.pipeline import Job, Progress
+from octavo.quality.acceptance import Misplaced, TableBreak, check_tree, table_breaks
+from octavo.quality.outline_file import read_outline_file
+from octavo.workers.crew import Crew
+from octavo.workers.store import PageStore
+from octavo.writers.passages import outline_of
+
+
+class Reference(Struct):
+    kind: str | None
+    file: Path | None
+
+
+class Checked(Struct):
+    file: str
+    tables: list[TableBreak]
+    failures: list[Failure]
+    reference: str | None = None
+    score: float | None = None
+    expected: int = 0
+    missing: list[Bookmark] = []
+    misplaced: list[Misplaced] = []
+
+
+def check_all(inputs: list[Path], reference: Reference, threshold: float, options: Options, *, as_json: bool) -> int:
+    """Gives the exit status."""
+    given = read_outline_file(reference.file) if reference.file else None
+    results = []
+    with Console() as console, Crew(options) as crew:
+        files = list(find_files(inputs, console))
+        if given and len(files) > 1:
+            raise OptionsError(f"an outline describes one document, but there are {len(files)}")
+        for file in files:
+            with console.working_on(file) as progress:
+                results.append(_check(file, reference.kind, given, replace(options, images=False), crew, progress))
+    scores = [result.score for result in results if result.score is not None]
+    passed = bool(scores) and min(scores) >= threshold and (len(scores) == len(results) or not threshold)
+    if as_json:
+        click.echo(
+            msgspec.json.format(msgspec.json.encode({"passed": passed, "threshold": threshold, "documents": results}))
+        )
+    else:
+        for line in (line for result in results for line in _describe(result)):
+            click.echo(printable(line))
+    if not passed:
+        return 1
+    return INCOMPLETE if console.errors or any(result.failures for result in results) else 0
+
+
+def _check(
+    file: Path, kind: str | None, given: list[Bookmark] | None, options: Options, crew: Crew, progress: Progress | None
+) -> Checked:
+    with open_input(file) as opened, closing(PageStore()) as store:
+        job = Job(opened, options, crew)
+        result = job.run(store, progress, use_outline=False)
+    checked = Checked(
+        printable(str(file)), table_breaks(result.pages, result.report.doubtful_joins), result.report.failures
+    )
+    references = (
+        {"outline": given}
+        if given
+        else {"bookmarks": job.facts.bookmarks, "contents": job.assembly.tree.printed_contents}
+    )
+    pages = set(job.numbers)
+    for name, entries in references.items():
+        entries = [
+            entry for entry in entries if options.pages is None or entry.page in pages or (given and not entry.page)
+        ]
+        if entries and kind in (None, name):
+            tree = check_tree(entries, outline_of(result.pages))
+            return replace(checked, reference=name, **msgspec.structs.asdict(tree))
+    return checked
+
+
+def _describe(result: Checked) -> Iterator[str]:
+    if result.score is None:
+        yield f"{result.file}: there is no reference to compare the headings with; give one with --outline"
+    else:
+        right = result.expected - len(result.missing) - len(result.misplaced)
+        tally = f"{right} of {result.expected} headings in the {result.reference} are in place"
+        yield f"{result.file}: {result.score:.3f}; {tally}"
+    for entry in result.missing:
+        yield f"  missing    {f'page {entry.page}: ' if entry.page else ''}{entry.title}"
+    for each in result.misplaced:
+        parents = f"under {each.parent or 'nothing'}; expected {each.expected_parent or 'nothing'}"
+        yield f"  misplaced  page {each.page}: {each.title} ({parents})"
+    for table in result.tables:
+        notes = (
+            table.state,
+            "repeated header dropped" * bool(table.repeated_header_rows),
+            "doubtful" * bool(table.doubt),
+        )
+        yield f"  table      pages {table.page}-{table.page + 1}: {', '.join(filter(None, notes))}"
+    for failure in result.failures:
+        yield f"  not read   page {failure.page}: {failure.message}"

@@ -1,0 +1,54 @@
+"""The commands, and how their errors become exit statuses."""
+
+import io
+import sys
+from typing import NoReturn
+
+import click
+
+from octavo.cli.check import check
+from octavo.cli.parse import parse
+from octavo.errors import OctavoError
+from octavo.version import __version__
+
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """`octavo INPUT` is short for `octavo parse INPUT`."""
+        is_shorthand = args and args[0] not in (*self.commands, "-h", "--help", "--version")
+        return super().parse_args(ctx, ["parse", *args] if is_shorthand else args)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        parse.format_options(ctx, formatter)
+        self.format_commands(ctx, formatter)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[parse, check],
+    options_metavar="",
+    subcommand_metavar="[COMMAND] INPUT... [OPTIONS]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="octavo")
+def octavo() -> None:
+    """Turn PDFs into structured Markdown, HTML and JSON. With no command, the inputs are parsed."""
+
+
+def run() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    try:
+        status = octavo.main(prog_name="octavo", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except OctavoError as error:
+        click.echo(f"octavo: {error}", err=True)
+        status = error.exit_status
+    except click.Abort:
+        click.echo("octavo: interrupted; the same command resumes", err=True)
+        status = _INTERRUPTED
+    sys.exit(status or 0)

@@ -1,0 +1,40 @@
+"""Reads an outline that a user wrote: JSON, Markdown headings, or indented lines."""
+
+import codecs
+import re
+from pathlib import Path
+
+import msgspec
+
+from octavo.draft import Bookmark
+from octavo.errors import OptionsError
+
+_LARGEST_FILE = 16 << 20
+_HEADING = re.compile(r"(#{1,9})\s+(.*?)(?:\s+#+)?\s*")
+
+
+def read_outline_file(path: Path) -> list[Bookmark]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_LARGEST_FILE + 1)
+        if len(data) > _LARGEST_FILE:
+            raise OptionsError(f"{path}: an outline may not be larger than 16 MiB")
+        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        is_json = path.suffix.lower() == ".json" or re.match(r"\s*\[\s*\{", text)
+        outline = msgspec.json.decode(text, type=list[Bookmark], strict=False) if is_json else _read_lines(text)
+    except OSError as error:
+        raise OptionsError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise OptionsError(f"{path}: an outline must be text in UTF-8 or UTF-16") from None
+    except msgspec.DecodeError as error:
+        raise OptionsError(f"{path}: expected a list of objects with a level and a title: {error}") from None
+    if not outline:
+        raise OptionsError(f"{path}: the outline has no entries")
+    return outline
+
+
+def _read_lines(text: str) -> list[Bookmark]:
+    lines = [line.expandtabs(4).rstrip() for line in text.splitlines() if line.strip()]
+    if headings := [match for line in lines if (match := _HEADING.fullmatch(line.strip()))]:
+        return [Bookmark(len(match[1]), match[2]) for match in headings]
+    return [Bookmark(1 + len(line) - len(line.lstrip()), re.sub(r"^[-*+] +", "", line.strip())) for line in lines]

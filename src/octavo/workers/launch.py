@@ -1,0 +1,26 @@
+"""Starts a worker process. It imports little, so that the command line can start one before it loads anything else."""
+
+import contextlib
+import os
+import subprocess
+import sys
+
+COMMAND = [sys.executable, "-P", "-m", "octavo.workers"]
+
+_started_early: list["subprocess.Popen[bytes]"] = []
+
+
+def launch() -> "subprocess.Popen[bytes]":
+    if _started_early:
+        return _started_early.pop()
+    # The caller's import path, less the working folder: documents may lie there, and must not be imported.
+    path = os.pathsep.join(entry for entry in sys.path if entry and entry != os.getcwd())  # noqa: PTH109
+    environment = {**os.environ, "PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}
+    pipe = subprocess.PIPE
+    return subprocess.Popen(COMMAND, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+
+
+def launch_early() -> None:
+    """If this fails, the error is reported when a worker is needed. If none is, this one exits with its parent."""
+    with contextlib.suppress(OSError):
+        _started_early.append(launch())
