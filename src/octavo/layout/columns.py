@@ -214,7 +214,16 @@ def _reach_up(bands: list[Band], start: int, floor: int, x: float) -> int:
 
 
 def _reach_down(bands: list[Band], stop: int, limit: int, x: float) -> int:
-    while stop < limit and all(item.left >= x for item in bands[stop].items):
+    """Take in the foot of a longer right column, and the rest of a paragraph in the left one."""
+    while stop < limit:
+        band = bands[stop]
+        above = max(
+            (item.bottom for each in bands[max(stop - 2, 0) : stop] for item in each.items if item.left < x),
+            default=-inf,
+        )
+        runs_on = all(item.left < x for item in band.items) and band.top - above < 0.6 * (band.bottom - band.top)
+        if not runs_on and not all(item.left >= x for item in band.items):
+            break
         stop += 1
     return stop
 

@@ -146,6 +146,8 @@ def _take_axes(drawing: Cluster, frames: list[Lattice], lines: list[Line], sheet
     """Grow a drawing over its axes, grid lines and frame, but never over running text."""
     rules = [*sheet.horizontals, *sheet.verticals]
     touching = [rule for rule in rules if drawing.touches(rule, 0.3 * sheet.em)]
+    if drawing.curves and min(drawing.width, drawing.height) > _SMALLEST_DRAWING * sheet.em:
+        drawing.parts += len(touching) // 2  # one line over a grid is a chart
     for part in (*touching, *(frame for frame in frames if frame.touches(drawing))):
         grown = bounds((drawing, part))
         if grown.area > drawing.area and grown.area < max(6 * drawing.area, 150 * sheet.em**2):

@@ -2,13 +2,14 @@
 
 from msgspec.structs import replace
 
-from octavo.canvas import SLANTED, Canvas, Rect, bounds
+from octavo.canvas import SLANTED, Canvas
 from octavo.draft import DraftBlock
 from octavo.layout.blocks import flow_to_blocks, stack, text_block
 from octavo.layout.columns import Flow, split_columns
+from octavo.layout.directions import parts_by_direction
 from octavo.layout.figures import take_figures
 from octavo.layout.formulas import take_formulas
-from octavo.layout.frames import Frame, held_in, reading_frame, return_to_viewer
+from octavo.layout.frames import held_in, return_to_viewer
 from octavo.layout.leading import measure_leading
 from octavo.layout.lines import Item, Line, runs_to_lines
 from octavo.layout.margins import is_watermark, take_margins
@@ -21,8 +22,6 @@ from octavo.layout.tables.ruled import take_ruled_tables
 from octavo.layout.tables.unruled import take_unruled_tables
 from octavo.model import Span
 
-_SIDEWAYS_LETTERS = 120  # turned text of this length may be a passage or a table of its own
-
 
 def lay_out(canvas: Canvas) -> list[DraftBlock]:
     """A page's blocks in reading order, with boxes in the viewer's space."""
@@ -33,7 +32,7 @@ def lay_out(canvas: Canvas) -> list[DraftBlock]:
     rest = replace(canvas, runs=[run for run in canvas.runs if run not in marked]) if marked else canvas
 
     blocks: list[DraftBlock] = []
-    for frame, part in _parts_by_direction(rest):
+    for frame, part in parts_by_direction(rest):
         found = _lay_out_upright(held_in(frame, part), em if part is canvas else body_size(part.runs))
         return_to_viewer(frame, found)
         place = _place_for(found, blocks)
@@ -42,37 +41,6 @@ def lay_out(canvas: Canvas) -> list[DraftBlock]:
     blocks += [DraftBlock("watermark", line.box, [Span(line.text)]) for line in watermarks]
     tie_captions(blocks, em)
     return blocks
-
-
-def _parts_by_direction(canvas: Canvas) -> list[tuple[Frame, Canvas]]:
-    """The page, or its two parts if a sideways passage or table has an area to itself."""
-    frame = reading_frame(canvas)
-    strays = [run for run in canvas.runs if run.turn not in (frame.turn, SLANTED)]
-    if not strays:
-        return [(frame, canvas)]
-    other = reading_frame(replace(canvas, runs=strays))
-    upright, turned = (frame, other) if frame.turn == 0 or other.turn else (other, frame)
-    runs = [run for run in canvas.runs if run.turn == turned.turn]
-    if turned.turn == upright.turn or not runs:
-        return [(frame, canvas)]
-    area = bounds(runs)
-    area = Rect(area.left - 12, area.top - 12, area.right + 12, area.bottom + 12)
-    outside = [run for run in canvas.runs if run.turn != turned.turn]
-    is_minor = turned is not frame and (
-        sum(len(run.text) for run in runs) < _SIDEWAYS_LETTERS
-        or any(area.touches(run) for run in outside)
-        or any(area.touches(rule) and not area.encloses(rule, 40) for rule in canvas.rules)
-    )
-    if is_minor or sum(area.holds(run) for run in outside) > 3:
-        return [(frame, canvas)]
-
-    def part(inside: bool) -> Canvas:
-        graphics = (canvas.rules, canvas.fills, canvas.shapes)
-        rules, fills, shapes = ([paint for paint in paints if area.touches(paint) == inside] for paints in graphics)
-        pictures = [picture for picture in canvas.pictures if area.touches(picture) == inside]
-        return Canvas(canvas.width, canvas.height, runs if inside else outside, rules, fills, shapes, pictures)
-
-    return [(upright, part(inside=False)), (turned, part(inside=True))]
 
 
 def _place_for(part: list[DraftBlock], blocks: list[DraftBlock]) -> int:

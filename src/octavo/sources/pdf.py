@@ -5,7 +5,6 @@ import io
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -105,13 +104,14 @@ class PdfPage:
 class PdfFile:
     """Not safe for threads, like pdfium itself."""
 
-    def __init__(self, path: str, password: str | None) -> None:
-        try:
-            self._document = pypdfium2.PdfDocument(Path(path), password=password)
-        except pypdfium2.PdfiumError as error:
-            raise _opening_error(error.err_code, password) from None
-        except OSError:
-            raise InputError("the file can no longer be read") from None
+    def __init__(self, path: bytes, password: str | None) -> None:
+        raw = pdfium.FPDF_LoadDocument(path, password.encode(errors="replace") if password else None)
+        if not raw:
+            raise _opening_error(pdfium.FPDF_GetLastError(), password)
+        self._document = pypdfium2.PdfDocument(raw)
+        if len(self._document) < 1:
+            self._document.close()
+            raise InputError("the PDF has no pages")
         if self._document.get_formtype() != pdfium.FORMTYPE_NONE:
             self._document.init_forms()
 
@@ -149,11 +149,11 @@ class PdfFile:
         self._document.close()
 
 
-def _opening_error(code: int | None, password: str | None) -> InputError:
+def _opening_error(code: int, password: str | None) -> InputError:
     if code == pdfium.FPDF_ERR_PASSWORD:
         return PasswordError("the password is wrong" if password else "the file is locked: it needs a password")
     if code == pdfium.FPDF_ERR_SECURITY:
         return InputError("the file is locked by a scheme that is not supported, such as a certificate or DRM")
-    if code == pdfium.FPDF_ERR_SUCCESS:
-        return InputError("the PDF has no pages")
+    if code == pdfium.FPDF_ERR_FILE:
+        return InputError("the file can no longer be read")
     return InputError("the PDF is damaged or truncated, and cannot be opened")

@@ -2,12 +2,14 @@
 
 import ctypes
 import gc
+import mmap
 import os
 import queue
 import signal
 import sys
 import threading
 import time
+from pathlib import Path
 
 import msgspec
 
@@ -21,7 +23,7 @@ _IDLE_SECONDS = 0.2  # then the file is closed, so that its owner can move or de
 def serve(desk: Desk) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the caller to act on
     replies = os.fdopen(os.dup(1), "wb")
-    with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+    with Path(os.devnull).open("wb") as nowhere:
         for stream in (1, 2):  # a library's stray print must neither corrupt a reply nor fill a pipe
             os.dup2(nowhere.fileno(), stream)
     requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
@@ -56,16 +58,18 @@ def _release_memory() -> None:
 
 def _watch_memory() -> None:
     """A small file can unfold into gigabytes; give up on that page before the machine suffers."""
-    if sys.platform != "win32":
+    while _resident_bytes() < limits.MAX_WORKER_BYTES:
+        time.sleep(0.25)
+    os._exit(OUT_OF_MEMORY_STATUS)
+
+
+def _resident_bytes() -> int:
+    if sys.platform == "darwin":
         import resource
 
-        def peak() -> int:
-            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-        inherited = peak()  # Linux starts a child's count at its parent's size
-        while peak() - inherited < limits.MAX_WORKER_BYTES:
-            time.sleep(0.25)
-        os._exit(OUT_OF_MEMORY_STATUS)
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    status = Path("/proc/self/statm")
+    return int(status.read_bytes().split()[1]) * mmap.PAGESIZE if status.exists() else 0
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Answers requests. This is the part of a worker that holds files open and runs the readers."""
 
-import os
 from collections.abc import Iterator
 
 import msgspec
@@ -45,7 +44,7 @@ class Desk:
     def _open(self, ref: FileRef) -> PdfFile:
         if self._file is None or ref != self._ref or self._parsed >= _OBJECTS_PER_OPENING:
             self.close()
-            self._file, self._ref, self._parsed = PdfFile(os.fsdecode(ref.path), ref.password), ref, 0
+            self._file, self._ref, self._parsed = PdfFile(ref.path, ref.password), ref, 0
         self._parsed += _OBJECTS_PER_PAGE
         return self._file
 

@@ -8,7 +8,10 @@ from itertools import groupby
 from operator import attrgetter
 from urllib.parse import quote
 
+from msgspec.structs import replace
+
 from octavo.model import Span
+from octavo.prose import extend_spans
 
 _SAFE_LINK = re.compile(r"(?:https?|ftp)://|mailto:|tel:", re.IGNORECASE)
 _ANY_MARKUP = re.compile(r"[\\`*_<&\[\]~$]")
@@ -40,8 +43,9 @@ def spans_to_markdown(spans: list[Span]) -> str:
         span = spans[0]
         if not (span.bold or span.italic or span.code or span.script or span.link):
             return _escaped(span.text, _paired(span.text))
-    paired = _paired("".join([span.text for span in spans if not span.code]))
+    paired = _paired("".join([span.text for span in spans]))
     text = ""
+    spans = _merged(spans)
     has_links = any(span.link for span in spans)
     for target, group in groupby(spans, key=attrgetter("link")):
         linked, link = list(group), safe_link(target)
@@ -53,6 +57,19 @@ def spans_to_markdown(spans: list[Span]) -> str:
             text = text[:-1] + "\\!" if text.endswith("!") else text
             text += f"[{_emphasised(linked, paired + '[]')}]({link.replace('&', '&amp;') if ';' in link else link})"
     return text
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    """Markup can form where two spans meet, so spans that will look the same are made one."""
+    merged: list[Span] = []
+    for span in spans:
+        goes_on = merged and attrgetter("bold", "italic", "link")(merged[-1]) == (span.bold, span.italic, span.link)
+        if (span.bold or span.italic) and not goes_on and not any(map(str.isalnum, span.text)):
+            span = replace(span, bold=False, italic=False)
+        if span.link and not safe_link(span.link):
+            span = replace(span, link=None)
+        extend_spans(merged, [span])
+    return merged
 
 
 def guard_block_start(text: str) -> str:
@@ -82,7 +99,7 @@ def _emphasised(spans: list[Span], also: str) -> str:
     text = ""
     for index, (bold, italic, content) in enumerate(groups):
         core = content.strip()
-        if not (bold or italic) or not any(map(str.isalnum, core)):
+        if not (bold or italic) or not core:
             text += content
             continue
         text += content[: len(content) - len(content.lstrip())]

@@ -1,104 +1,19 @@
 """Builds a grid from the way that lines of text align."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from itertools import pairwise
 
-from octavo.canvas import Rect, Run, bounds
-from octavo.layout.lines import Line, cut_line, join_lines, make_line
+from octavo.canvas import Rect, bounds
+from octavo.layout.lines import Line, cut_line, join_lines
 from octavo.layout.sheet import Sheet
+from octavo.layout.tables.cells import FIGURE_GAP
 from octavo.layout.tables.grid import Grid, Slot
 from octavo.layout.tables.header import count_header_tiers, header_slots
 from octavo.layout.tables.rows import Piece, Tier, group_rows
-from octavo.numbering import BULLETS, is_label
 from octavo.prose import is_figure
 
 Column = tuple[float, float]
-
-_CURRENCY = re.compile(r"(?:[A-Z]{0,2}\$|[€£¥￥]|RMB)\(?")
-_LEADER = re.compile(r" ?(?:[.·…] ?){4,}")
-_CELL_GAP = 0.62
-_FIGURE_GAP = 0.42  # wider than the space inside "1 000"
-
-
-def row_to_cells(row: list[Line]) -> list[Line]:
-    """Part figures that nearly touch, and give each currency sign and bullet to what follows it."""
-    cells: list[Line] = []
-    for part in _unjustified([part for line in row for part in _parts(line)]):
-        if cells and _belong_together(cells[-1], part):
-            cells[-1] = join_lines([cells[-1], part])
-        else:
-            cells.append(part)
-    return cells
-
-
-def _belong_together(one: Line, other: Line) -> bool:
-    gap = (other.left - one.right) / other.size
-    if _CURRENCY.fullmatch(one.text):
-        return bool(is_figure(other.text))
-    if other.text in (")", "%", ")%"):
-        return gap < 1.5 and bool(is_figure(one.text))
-    return one.text in BULLETS and len(other.text) > 2 and gap < 3
-
-
-def _unjustified(parts: list[Line]) -> list[Line]:
-    """Join the words of a loosely justified line: they stand equally far apart, as columns of words never do."""
-    if len(parts) < 4:
-        return parts
-    groups = [[parts[0]]]
-    gaps = [other.left - one.right for one, other in pairwise(parts)]
-    for index, (part, gap) in enumerate(zip(parts[1:], gaps, strict=True)):
-        near = [other for other in gaps[max(index - 2, 0) : index + 3] if abs(other - gap) < 0.06 * part.size]
-        if (
-            gap < 2 * part.size
-            and len(near) >= 3
-            and any(p.text.islower() for p in parts[max(index - 2, 0) : index + 4])
-        ):
-            groups[-1].append(part)
-        else:
-            groups.append([part])
-    return [join_lines(group) for group in groups]
-
-
-def _parts(line: Line) -> list[Line]:
-    if (".." in line.text or ". . ." in line.text or "…" in line.text) and (leader := _LEADER.search(line.text)):
-        before = cut_line(line, line.x_of(leader.start()))[0] if leader.start() else None
-        after = cut_line(line, line.x_of(leader.end()))[1] if leader.end() < len(line.text) else None
-        return [*filter(None, [before]), *(_parts(after) if after and len(after.text) < len(line.text) else [])]
-    if len(line.runs) == 1 or _is_justified(line):
-        return [line]
-    groups = [[line.runs[0]]]
-    for one, other in pairwise(line.runs):
-        gap = (other.left - one.right) / line.size
-        if gap > _FIGURE_GAP and _are_apart(one, other, gap):
-            groups.append([other])
-        else:
-            groups[-1].append(other)
-    return [make_line(group) for group in groups] if len(groups) > 1 else [line]
-
-
-def _is_justified(line: Line) -> bool:
-    """Several equal gaps between words."""
-    if len(line.runs) < 3:
-        return False
-    gaps = [b.left - a.right for a, b in pairwise(line.runs) if b.left - a.right > _FIGURE_GAP * line.size]
-    words = sum(run.text[0].isalpha() for run in line.runs)
-    return len(gaps) > 1 and max(gaps) - min(gaps) < 0.06 * line.size and words > 0.6 * len(line.runs)
-
-
-def _are_apart(one: Run, other: Run, gap: float) -> bool:
-    """Justified text widens all its spaces alike, so a wide gap beside ordinary spaces is a cell's edge."""
-    if is_figure(one.text) and (is_figure(other.text) or _CURRENCY.fullmatch(other.text)):
-        return True
-    has_spaces = " " in one.text or " " in other.text
-    return (
-        gap > _CELL_GAP
-        and has_spaces
-        and not one.style.mono
-        and one.text[-1] not in ".:,;?!"
-        and not is_label(one.text)
-    )
 
 
 def find_columns(rows: list[list[Line]]) -> list[Column]:
@@ -176,7 +91,7 @@ def _split_between(line: Line, columns: list[Column]) -> list[Line]:
     """Cut a line that only seems to span: at a wide gap, or at any space between figures."""
     if line.runs[0].turn:
         return []
-    gaps = [(a.right, b.left) for a, b in pairwise(line.runs) if b.left - a.right > _FIGURE_GAP * line.size]
+    gaps = [(a.right, b.left) for a, b in pairwise(line.runs) if b.left - a.right > FIGURE_GAP * line.size]
     words = line.text.split(" ")
     if all(map(is_figure, words[1:])) and (len(words) > 2 or is_figure(words[0])):
         gaps += [

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from octavo.canvas import Rect, Run, bounds
 from octavo.layout.lines import Line, rows_of, runs_to_lines
-from octavo.layout.tables.aligned import row_slots, row_to_cells
+from octavo.layout.tables.aligned import row_slots
+from octavo.layout.tables.cells import row_to_cells
 from octavo.layout.tables.grid import Grid, Slot
 from octavo.layout.tables.rows import Piece, Tier, group_rows
 from octavo.numbering import is_label

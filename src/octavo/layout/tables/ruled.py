@@ -5,7 +5,8 @@ from octavo.draft import DraftBlock
 from octavo.layout.lines import Solid, rows_of
 from octavo.layout.rules import Lattice
 from octavo.layout.sheet import Sheet
-from octavo.layout.tables.aligned import find_columns, place_in_columns, row_to_cells, tiers_to_grid
+from octavo.layout.tables.aligned import find_columns, place_in_columns, tiers_to_grid
+from octavo.layout.tables.cells import row_to_cells
 from octavo.layout.tables.grid import Grid, grid_to_solid
 from octavo.layout.tables.lattice import drop_empty_tracks, fill_grid, lattice_to_grid
 from octavo.layout.tables.refine import (

@@ -72,7 +72,7 @@ def _weigh_sequence(members: list[Candidate], body: Body) -> None:
         alike = [member for member in members if member.look in bold_looks and not member.is_prose]
         promoted = {*chosen, *titles, *alike}
     elif members[0].numbered and len(titles) >= 0.66 * len(members):
-        leading_text = sum(not other.follows(one) for one, other in pairwise(members))
+        leading_text = sum(bool(one.cut) or not other.follows(one) for one, other in pairwise(members))
         promoted = set(titles if 2 * leading_text >= len(members) - 1 and not is_smaller(members[0], body) else ())
     else:
         promoted = set()

@@ -1,0 +1,42 @@
+"""A real worker, but for the faults named in FAULTS, such as "3:crash,5:hang". Page 0 stands for opening the file."""
+
+import os
+import time
+from pathlib import Path
+
+from octavo import limits
+from octavo.sources.pdf import PdfFile, PdfPage
+from octavo.workers.__main__ import serve
+from octavo.workers.desk import Desk
+
+FAULTS = dict(fault.split(":") for fault in os.environ["FAULTS"].split(",") if fault)
+LOG = Path(os.environ["FAULT_LOG"])
+
+
+def misbehave(number):
+    first_try = str(number) not in LOG.read_text().split()
+    with LOG.open("a") as log:
+        print(number, file=log)
+    fault = FAULTS.get(str(number))
+    if fault == "crash" or (fault == "crash-once" and first_try):
+        os._exit(139)
+    if fault == "raise":
+        raise ZeroDivisionError("on purpose")
+    ballast = b"x" * (2 * limits.MAX_WORKER_BYTES) if fault == "swell" else b""
+    if ballast or fault == "hang":
+        time.sleep(600)
+
+
+def faulty(method, page_of):
+    def run(self):
+        misbehave(page_of(self))
+        return method(self)
+
+    return run
+
+
+if __name__ == "__main__":
+    limits.MAX_WORKER_BYTES = 200 * 1024**2
+    PdfPage.canvas = faulty(PdfPage.canvas, lambda page: page.number)
+    PdfFile.facts = faulty(PdfFile.facts, lambda _: 0)
+    serve(Desk())

@@ -1,0 +1,191 @@
+"""The heading tree."""
+
+import pytest
+from pdfs import BOLD, CHINESE, PROSE, Pdf, blocks_of, raw_pdf, texts_of, tree_of
+
+import octavo
+from octavo import Box, Span
+from octavo.draft import DraftBlock, DraftPage
+from octavo.structure.assembly import Assembly
+from octavo.writers.passages import outline_of
+
+
+def sections(pdf, *headings, font=BOLD, y=110):
+    """Each heading is its text, or its text and size, and has a paragraph under it."""
+    for heading in headings:
+        text, size = (heading, 11) if isinstance(heading, str) else heading
+        if y > 660:
+            pdf.page()
+            y = 110
+        pdf.text(72, y, text, font, size)
+        y = pdf.paragraph(y + 22) + 8
+    return pdf
+
+
+def test_sizes_give_levels_that_never_skip():
+    pdf = sections(Pdf(), ("Berths", 18), ("Fenders", 11), ("Dues", 18), ("Summer", 14), ("Weekends", 11))
+    assert tree_of(pdf.parse()) == [(1, "Berths"), (2, "Fenders"), (1, "Dues"), (2, "Summer"), (3, "Weekends")]
+
+
+def test_a_title_holds_the_sections(example):
+    assert tree_of(example)[:4] == [
+        (1, "Outer Isles Ferries: Annual Report"),
+        (2, "1 The year"),
+        (3, "1.1 Passengers"),
+        (3, "1.2 Accounts"),
+    ]
+    assert blocks_of(example, "heading")[0].evidence == ["size", "bold", "sequence"]
+
+
+def test_a_filing_in_one_bold_type():
+    expected = [
+        (1, "PART I"), (2, "Item 1. Business"), (3, "Routes"), (2, "Item 1A. Risk Factors"),
+        (1, "PART II"), (2, "Item 2. Statements"), (3, "Note 1 – Policies"), (3, "Note 2 – Leases"),
+        (2, "Item 3. Controls"),
+    ]  # fmt: skip
+    assert tree_of(sections(Pdf(), *(text for _, text in expected)).parse()) == expected
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner"), [(["A.", "B."], ["1.", "2."]), (["1.", "2."], ["A.", "B."]), (["I.", "II."], ["(a)", "(b)"])]
+)
+def test_each_document_has_its_own_order_of_numbering(outer, inner):
+    expected = [
+        entry for top in outer for entry in [(1, f"{top} Quay Works"), *((2, f"{n} Night Berths") for n in inner)]
+    ]
+    assert tree_of(sections(Pdf(), *(text for _, text in expected), font="Times-Roman").parse()) == expected
+
+
+def test_chinese_numbering_in_body_type():
+    expected = [
+        (1, "第一章 总则"),
+        (2, "一、泊位"),
+        (3, "（一）分配"),
+        (4, "1、夜间"),
+        (4, "2、日间"),
+        (3, "（二）收费"),
+        (2, "二、引航"),
+        (1, "第二章 附则"),
+    ]
+    assert tree_of(sections(Pdf(), *(text for _, text in expected), font=CHINESE).parse()) == expected
+
+
+def test_a_list_of_short_items_is_not_headings():
+    pdf = Pdf()
+    y = pdf.paragraph(120)
+    for row, name in enumerate(["North Quay", "South Quay", "Inner Basin"]):
+        pdf.text(72, y + 16 * row, f"{row + 1}. {name}")
+    pdf.paragraph(y + 70)
+    assert pdf.parse().outline == []
+
+
+def test_a_number_on_its_own_line_joins_its_title():
+    pdf = Pdf()
+    pdf.text(72, 120, "Chapter 3", BOLD, 16)
+    assert tree_of(sections(pdf, ("Night Berths", 22), y=160).parse()) == [(1, "Chapter 3 Night Berths")]
+
+
+def test_a_heading_that_runs_into_its_paragraph_is_split_off():
+    pdf, y = Pdf(), 120
+    for lead in ("Section 1.01 Defined Terms.", "Section 1.02 Time Periods."):
+        y = pdf.paragraph(y, f"{lead} {PROSE}")
+    assert (
+        pdf.parse().to_markdown()
+        == f"# Section 1.01 Defined Terms.\n\n{PROSE}\n\n# Section 1.02 Time Periods.\n\n{PROSE}\n"
+    )
+
+
+TREE = [(1, "Berths"), (2, "Fenders"), (2, "Ropes"), (1, "Dues"), (2, "Summer")]
+
+
+def test_printed_contents_give_levels_and_name_what_is_missing():
+    pdf = Pdf()
+    for row, (level, title) in enumerate([*TREE, (2, "Winter")]):
+        pdf.text(52 + 20 * level, 200 + 18 * row, title + " " + ". " * 50)
+        pdf.text(460, 200 + 18 * row, "2", right=True)
+    pdf.page()
+    document = sections(pdf, *(title for _, title in TREE), font="Times-Roman").parse()
+    assert tree_of(document) == TREE
+    assert [(finding.page, "Winter" in finding.message) for finding in document.report.missing_headings] == [(2, True)]
+
+
+def test_contents_with_no_page_numbers_are_not_headings():
+    pdf, titles = Pdf(), [f"Chapter {number} Berths" for number in range(1, 6)]
+    for row, title in enumerate(["Contents", *titles]):
+        pdf.text(72, 120 + 24 * row, title, BOLD)
+    pdf.page()
+    document = sections(pdf, *titles).parse()
+    assert tree_of(document) == [(1, title) for title in ["Contents", *titles]]
+    assert texts_of(document, "contents_entry") == titles
+
+
+def test_sound_bookmarks_give_levels():
+    pdf = sections(Pdf(), *(title for _, title in TREE))
+    for level, title in TREE:
+        pdf.bookmark(title, level)
+    assert tree_of(pdf.parse()) == TREE
+
+
+@pytest.mark.parametrize(
+    "bookmarks",
+    [[(1, title) for _, title in TREE], [(1, "scan001"), (2, "Dues"), (2, "_Toc1"), (2, "_Toc2")]],
+    ids=["flat", "junk"],
+)
+def test_unsound_bookmarks_do_no_harm(bookmarks):
+    pdf = sections(Pdf(), *((title, 20 - 4 * level) for level, title in TREE))
+    for level, title in bookmarks:
+        pdf.bookmark(title, level)
+    assert tree_of(pdf.parse()) == TREE
+
+
+def test_structure_tags_give_levels():
+    tags = [("H1", "Berths"), ("P", PROSE[:60] + "."), ("H2", "Fenders"), ("P", PROSE[:60] + ".")]
+    content = "".join(
+        f"/{tag} << /MCID {n} >> BDC BT /F 11 Tf 72 {600 - 30 * n} Td ({text}) Tj ET EMC\n"
+        for n, (tag, text) in enumerate(tags)
+    )
+    kids = " ".join(f"{6 + n} 0 R" for n in range(len(tags)))
+    root = f"<< /Type /StructTreeRoot /K [{kids}] /ParentTree << /Nums [0 [{kids}]] >> >>"
+    elements = [f"<< /Type /StructElem /S /{tag} /P 5 0 R /Pg 3 0 R /K {n} >>" for n, (tag, _) in enumerate(tags)]
+    data = raw_pdf(
+        content,
+        page="/StructParents 0",
+        catalog="/MarkInfo << /Marked true >> /StructTreeRoot 5 0 R",
+        objects=[root, *elements],
+    )
+    assert tree_of(octavo.parse(data)) == [(1, "Berths"), (2, "Fenders")]
+
+
+def test_blocks_with_no_font_data():
+    content = [
+        ("heading", 1, "Harbour Rules"),
+        ("heading", 3, "Berths"),
+        ("paragraph", None, "1.1 Fenders"),
+        ("paragraph", None, PROSE),
+        ("paragraph", None, "1.2 Ropes"),
+        ("paragraph", None, PROSE),
+    ]
+
+    def pages():
+        blocks = [
+            DraftBlock(kind, Box(72, 200 + 40 * n, 500, 220 + 40 * n), [Span(text)], level=level)
+            for n, (kind, level, text) in enumerate(content)
+        ]
+        return [DraftPage(1, 612, 792, blocks)]
+
+    outline = outline_of(map(Assembly(pages, []).finish, pages()))
+    assert [(entry.level, entry.text) for entry in outline] == [
+        (1, "Harbour Rules"),
+        (2, "Berths"),
+        (3, "1.1 Fenders"),
+        (3, "1.2 Ropes"),
+    ]
+
+
+def test_a_page_range_starts_at_level_one(example_path):
+    assert tree_of(octavo.parse(example_path, pages="2-"))[:2] == [(1, "2 Fleet"), (2, "2.1 Before each sailing")]
+
+
+def test_a_gap_in_numbering_is_reported():
+    (gap,) = sections(Pdf(), "1. Berths", "2. Dues", "4. Tides").parse().report.numbering_gaps
+    assert gap.message == "“4. Tides” follows “2. Dues”"

@@ -1,0 +1,70 @@
+"""A page with no usable text layer is reported, and never passes as blank or as garbage."""
+
+from pathlib import Path
+
+import pytest
+from pdfs import PROSE, Pdf, blocks_of, mapped_pdf, scan
+from PIL import Image, ImageDraw
+
+import octavo
+
+DATA = Path(__file__).parent / "data"
+
+
+def reasons(document):
+    return [(failure.page, failure.reason) for failure in document.report.failures]
+
+
+def test_a_scan_among_text_pages():
+    pdf = Pdf()
+    pdf.paragraph(200)
+    pdf.page()
+    pdf.picture(scan(), 0, 0, 612, 792)
+    pdf.text(72, 30, "Downloaded from the harbour archive")
+    document = pdf.parse()
+    assert reasons(document) == [(2, "scanned")]
+    assert not document.report.complete
+    assert document.to_markdown().startswith(f"{PROSE}\n\n<!-- page 2 could not be read: scanned -->\n")
+    assert "Page 2 could not be read" in document.to_html()
+
+
+@pytest.mark.parametrize(("name", "reason"), [("font-codes-shifted", "garbled"), ("long-zero-runs-in-scan", "scanned")])
+def test_made_samples(name, reason):
+    document = octavo.parse(DATA / f"{name}.pdf")
+    assert reasons(document) == [(1, reason)]
+    assert blocks_of(document) == []
+
+
+def test_a_wrong_unicode_map():
+    shifted = "".join(chr(ord(letter) - 29) if letter.islower() else letter for letter in PROSE)
+    assert reasons(octavo.parse(mapped_pdf(shifted[:60], shifted[60:120], shifted[120:]))) == [(1, "garbled")]
+
+
+def test_text_drawn_as_outlines():
+    pdf = Pdf()
+    for index in range(120):
+        pdf.canvas.circle(80 + 8 * (index % 40), 500 - 14 * (index // 40), 3, stroke=0, fill=1)
+    assert reasons(pdf.parse()) == [(1, "outlines")]
+
+
+@pytest.mark.parametrize(
+    ("layer", "expected"), [(PROSE, []), ("tH3 h4rB0ur oFf1c3 k33pS 4 r3c0rD oF 3v3rY v3sS3l", [(1, "garbled")])]
+)
+def test_a_hidden_ocr_layer_is_used_only_if_it_is_sound(layer, expected):
+    pdf = Pdf()
+    pdf.picture(scan(), 0, 0, 612, 792)
+    pdf.text(40, 300, layer[:100], mode=3)
+    document = pdf.parse()
+    assert reasons(document) == expected
+    assert (layer[:40] in document.to_markdown()) == (not expected)
+    assert any("OCR layer" in warning for warning in document.pages[0].warnings) == (not expected)
+
+
+def test_a_blank_page_and_a_plain_cover_are_not_failures():
+    pdf, cover = Pdf(), Image.new("RGB", (600, 800), "white")
+    ImageDraw.Draw(cover).ellipse((100, 200, 500, 600), "navy")
+    pdf.page()
+    pdf.picture(cover, 0, 0, 612, 792)
+    document = pdf.parse()
+    assert document.report.complete
+    assert [[block.kind for block in page.blocks] for page in document.pages] == [[], ["figure"]]
