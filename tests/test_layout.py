@@ -26,13 +26,13 @@ def test_columns_under_a_spanning_title(count, drawn):
     assert texts_of(pdf.parse(), "paragraph") == texts
 
 
-def test_a_sidebar_is_read_apart_from_the_body():
+def test_a_sidebar_is_read_whole_after_the_text_beside_it():
     pdf = Pdf()
     aside = "Tide tables are sold at the office, and are free to berth holders who ask for them in person."
     pdf.box(410, 140, 540, 260, fill=(0.9, 0.9, 0.8))
     pdf.paragraph(158, aside, x=418, width=115, size=9)
     pdf.paragraph(pdf.paragraph(150, PROSE * 2, width=320), width=320)
-    assert texts_of(pdf.parse()) == [PROSE * 2, PROSE, aside]
+    assert texts_of(pdf.parse()) == [PROSE * 2, aside, PROSE]
 
 
 def test_a_paragraph_runs_into_the_next_column():

@@ -43,8 +43,17 @@ def test_a_wrong_unicode_map():
 def test_text_drawn_as_outlines():
     pdf = Pdf()
     for index in range(120):
-        pdf.canvas.circle(80 + 8 * (index % 40), 500 - 14 * (index // 40), 3, stroke=0, fill=1)
+        x, y = 80 + 8 * (index % 40), 500 - 14 * (index // 40)
+        pdf.canvas.ellipse(x, y, x + 3 + index % 4, y + 5 + index % 3, stroke=0, fill=1)
     assert reasons(pdf.parse()) == [(1, "outlines")]
+
+
+def test_the_markers_of_a_chart_are_no_letters():
+    pdf = Pdf()
+    pdf.paragraph(100)
+    for index in range(3000):
+        pdf.canvas.circle(80 + index * 37 % 440, 200 + index * 53 % 301, 3, stroke=0, fill=1)
+    assert [block.kind for block in blocks_of(pdf.parse())] == ["paragraph", "figure"]
 
 
 @pytest.mark.parametrize(

@@ -177,7 +177,11 @@ def rows_of(lines: Iterable[Line]) -> list[list[Line]]:
     for line in sorted(lines, key=by_baseline):
         small, large = (line.size, size) if line.size < size else (size, line.size)
         reach = 0.38 * small if small > 0.85 * large else min(0.55 * large, 0.85 * small)
-        if rows and line.baseline - baseline <= reach and not _stacked(line, rows[-1]):
+        if (
+            rows
+            and line.baseline - baseline <= reach
+            and (line.baseline == rows[-1][0].baseline or not _stacked(line, rows[-1]))
+        ):
             rows[-1].append(line)
             if line.size > size:
                 baseline, size = line.baseline, line.size
@@ -191,8 +195,11 @@ def rows_of(lines: Iterable[Line]) -> list[list[Line]]:
 
 
 def _stacked(line: Line, row: list[Line]) -> bool:
-    other = row[-1]
-    return line.baseline - other.baseline > 0.3 * line.size and line.overlap_x(other) > 2 * max(line.size, other.size)
+    """Small type in two lines can lie on either side of a larger line's baseline in the next column."""
+    return any(
+        line.baseline - other.baseline > 0.3 * line.size and line.overlap_x(other) > 2 * max(line.size, other.size)
+        for other in row[-4:]
+    )
 
 
 def _join_neighbours(row: list[Line]) -> list[Line]:

@@ -1,13 +1,14 @@
 """Whether a page's text layer says what the page shows."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from octavo.canvas import Canvas, Rect, Run
+from octavo.canvas import Canvas, Run
 from octavo.model import FailureReason
 from octavo.prose import UNREADABLE, reading_length
 
@@ -90,10 +91,14 @@ def _shows_writing(canvas: Canvas, brightness: Callable[[float], NDArray[np.uint
 
 
 def _outlined_letters(canvas: Canvas) -> float:
-    def is_lettering(shape: Rect, segments: int) -> bool:
-        return segments >= 8 and (3 < shape.height < 30 or segments > 40 * shape.height)
-
-    return sum(s.segments for s in canvas.shapes if s.filled and is_lettering(s, s.segments)) / _SEGMENTS_PER_LETTER
+    """Letters vary. A chart's markers are one shape over and over."""
+    shapes = Counter(
+        (shape.segments, round(shape.width), round(shape.height))
+        for shape in canvas.shapes
+        if shape.filled and shape.segments >= 8 and (3 < shape.height < 30 or shape.segments > 40 * shape.height)
+    )
+    most = max(0.25 * shapes.total(), 4)
+    return sum(shape[0] * count for shape, count in shapes.items() if count <= most) / _SEGMENTS_PER_LETTER
 
 
 def _is_gibberish(text: str) -> bool:

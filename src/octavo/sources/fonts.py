@@ -77,6 +77,15 @@ def _has_typewriter_pitch(font: Any) -> bool:
     return 0.52 < width.value < 0.65
 
 
+def is_missing_cjk_font(handle: Handle) -> bool:
+    """A CJK font that the file names but does not hold. The machine may have nothing to draw it with."""
+    font, width = ctypes.cast(handle, pdfium.FPDF_FONT), ctypes.c_float()
+    if pdfium.FPDFFont_GetIsEmbedded(font):
+        return False
+    pdfium.FPDFFont_GetGlyphWidth(font, ord("中"), 1, width)
+    return width.value == 1 and not pdfium.FPDFFont_GetGlyphPath(font, ord("中"), 1)
+
+
 def _embedded_style(font: Any) -> int:
     """The `macStyle` bits of an embedded TrueType font, for printer drivers that erase fonts' names."""
     size = ctypes.c_size_t()

@@ -21,7 +21,7 @@ from octavo.sources.annotations import add_annotations, read_string
 from octavo.sources.glyphs import read_glyphs
 from octavo.sources.graphics import add_graphics
 from octavo.sources.objects import read_layers
-from octavo.sources.repairs import repair
+from octavo.sources.repairs import repair, widen_undrawable
 from octavo.sources.runs import glyphs_to_runs
 from octavo.sources.space import Transform
 from octavo.sources.tags import read_tagged_headings
@@ -45,6 +45,7 @@ class PdfPage:
         space = Transform.to_viewer(self._page.get_bbox(), self._page.get_rotation())
         canvas = Canvas(self.width, self.height)
         layers = read_layers(page, space, self.width, self.height)
+        widen_undrawable(layers)
         text_page = pdfium.FPDFText_LoadPage(page)
         if not text_page:
             raise InputError("the page's text cannot be loaded")

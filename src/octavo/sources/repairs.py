@@ -1,5 +1,6 @@
 """Turns the glyphs that were drawn into the characters that a reader sees."""
 
+import ctypes
 import re
 import unicodedata
 from itertools import pairwise
@@ -8,6 +9,8 @@ import numpy as np
 import pypdfium2.raw as pdfium
 
 from octavo.prose import UNREADABLE
+from octavo.sources import native
+from octavo.sources.fonts import is_missing_cjk_font
 from octavo.sources.glyphs import NEVER_SPACE, NO_SPACE, REAL_SPACE, Glyphs
 from octavo.sources.native import Flags, Ints
 from octavo.sources.objects import Layer
@@ -38,6 +41,24 @@ _TEX_CODES = {
     136: "•",
 }
 _LAM, _ALEFS = 0x644, (0x622, 0x623, 0x625, 0x627)
+
+
+def widen_undrawable(layers: list[Layer]) -> None:
+    """Call before loading the text: pdfium skips an object of no width, such as one character that has no glyph here.
+
+    Stroking gives it a width, which outlasts the stroke.
+    """
+    for layer in layers:
+        texts = layer.of_type(pdfium.FPDF_PAGEOBJ_TEXT)
+        fonts = native.ask(native.text_font, texts)
+        missing = [font for font in set(fonts.tolist()) if is_missing_cjk_font(font)]
+        for index in np.flatnonzero(np.isin(fonts, missing)).tolist() if missing else ():
+            text = ctypes.cast(texts[index], pdfium.FPDF_PAGEOBJECT)
+            mode = pdfium.FPDFTextObj_GetTextRenderMode(text)
+            pdfium.FPDFTextObj_SetTextRenderMode(text, pdfium.FPDF_TEXTRENDERMODE_STROKE)
+            pdfium.FPDFPageObj_SetStrokeWidth(text, 0.1)
+            pdfium.FPDFPageObj_Transform(text, 1, 0, 0, 1, 0.001, 0)
+            pdfium.FPDFTextObj_SetTextRenderMode(text, mode)
 
 
 def repair(glyphs: Glyphs, layers: list[Layer]) -> Glyphs:
