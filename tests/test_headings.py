@@ -189,3 +189,19 @@ def test_a_page_range_starts_at_level_one(example_path):
 def test_a_gap_in_numbering_is_reported():
     (gap,) = sections(Pdf(), "1. Berths", "2. Dues", "4. Tides").parse().report.numbering_gaps
     assert gap.message == "“4. Tides” follows “2. Dues”"
+
+
+def test_a_number_in_the_top_margin_keeps_its_title():
+    pdf = Pdf()
+    pdf.text(273, 50, "ARTICLE II", BOLD)
+    pdf.text(280, 76, "BERTHS", BOLD)
+    pdf.paragraph(pdf.paragraph(100))
+    assert tree_of(pdf.parse()) == [(1, "ARTICLE II BERTHS")]
+
+
+def test_divisions_of_two_ranks_are_two_lines():
+    pdf = Pdf()
+    lines = ["第一章 泊位管理", "第二章 收费管理", "第三章 船舶管理", "第四章 人员管理", "第二分编 罚则"]
+    for number, line in enumerate(lines):
+        pdf.text(90, 200 + 29 * number, line, CHINESE, 16)
+    assert texts_of(pdf.parse()) == lines

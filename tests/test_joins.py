@@ -137,3 +137,17 @@ def test_a_table_that_ends_high_on_its_page_is_a_doubt():
     document = pdf.parse()
     assert len(document.tables) == 2
     assert [finding.page for finding in document.report.doubtful_joins] == [2]
+
+
+def test_an_indented_full_line_at_the_foot_of_a_page_is_not_centred():
+    pdf, sentence = (
+        Pdf(),
+        "港务处对使用北码头的每一艘船舶均作记录，载明到港时间以及当晚分配的泊位名称和收费标准，以备查阅核对。",
+    )
+    for y in (560, 620, 680):
+        pdf.text(111, y, sentence[:26], CHINESE, 16)
+        if y < 680:
+            pdf.text(79, y + 30, sentence[26:], CHINESE, 16)
+    pdf.page()
+    pdf.text(79, 120, sentence[26:], CHINESE, 16)
+    assert pdf.parse().to_markdown().split() == [sentence] * 3

@@ -27,7 +27,7 @@ _LABEL = re.compile(
     rf"|第 ?(?P<han>{_HAN}|\d{{1,4}}) ?(?P<unit>分编|部分|[编篇章节節条條])"
     rf"|(?P<annex>附[录件錄]) ?(?P<annex_number>{_HAN}|\d{{1,2}}|[A-Z])(?![a-z])"
     rf"|(?P<word>(?=[A-Z])(?i:{_DIVISIONS})|§) ?"
-    rf"(?P<word_number>\d{{1,4}}(?:\.\d{{1,3}})*[A-Z]?|(?<= )(?:[IVXL]{{1,7}}|[A-Z](?:-\d)?|(?i:{'|'.join(_SPELLED)})))"
+    rf"(?P<word_number>\d{{1,4}}(?:\.(?: (?=0))?\d{{1,3}})*[A-Z]?|(?<= )(?:[IVXL]{{1,7}}|[A-Z](?:-\d)?|(?i:{'|'.join(_SPELLED)})))"
     rf"(?:[.:](?!\d)|(?= |$|[–—]))"
     rf"|[(（] ?(?P<enclosed>{_ORDINAL}) ?[)）][.、．]?"
     rf"|\[(?P<cited>\d{{1,3}})\](?= )"

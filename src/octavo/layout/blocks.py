@@ -88,7 +88,7 @@ def _setting(lines: list[Line], place: Rect, flow: Flow, sheet: Sheet) -> Settin
         italic=style.italic and all(line.style.italic for line in lines),
         lines=len(lines),
         centered=before > 2 * em
-        and (abs(before - after) < 2.2 * em or abs(place.center_x - sheet.width / 2) < 0.5 * em)
+        and ((abs(before - after) < 2.2 * em and after > 0.8 * em) or abs(place.center_x - sheet.width / 2) < 0.5 * em)
         and abs(first.center_x - last.center_x) < em,
         indent=(first.left - flow.left) / em,
         hang=(last.left - flow.left) / em,

@@ -65,6 +65,8 @@ def _is_body_text(rows: list[list[Line]], index: int, gaps: list[float], sheet: 
     row = rows[index]
     if sum(line.is_long for line in row) > 2:
         return True
+    if index + 1 < len(rows) and _are_entries(row, rows[index + 1]):
+        return True
     if len(row) == 1 and row[0].size > 0.97 * sheet.em and row[0].width > 0.6 * sheet.width:
         return True
     if len(row) > 1 or abs(row[0].size - sheet.em) > 0.03 * sheet.em:
@@ -72,3 +74,10 @@ def _is_body_text(rows: list[list[Line]], index: int, gaps: list[float], sheet: 
     evenly = index + 2 < len(gaps) and abs(gaps[index] - gaps[index + 1]) < 0.25 * sheet.em
     unfinished = row[0].text[0].islower() and row[0].is_long
     return unfinished or (evenly and rows[index + 1][0].is_long)
+
+
+def _are_entries(row: list[Line], other: list[Line]) -> bool:
+    """Two rows that end in numbers, one right under the other, belong to the contents or to a table."""
+    one, two = row[-1], other[-1]
+    numbers = len(row) > 1 and len(other) > 1 and one.text.isdigit() and two.text.isdigit()
+    return numbers and abs(one.right - two.right) < 0.3 * one.size and abs(one.top - two.top) < 2 * one.size

@@ -41,8 +41,12 @@ def _number_opens(line: Line, label: Label, paragraph: list[Line], full: bool, e
         return False
     opener = read_label(first.text)
     hangs = last is first or last.left > first.left + INDENT * em
-    if opener and hangs and abs(line.left - first.left) < 1.2 * em and opener.schemes & label.schemes:
+    if opener and hangs and abs(line.left - first.left) < 1.2 * em and _are_akin(opener, label):
         return True
     if label.form == "division" and full and not line.bold and abs(line.left - last.left) < INDENT * em:
         return False
     return ended or tabbed or (line.bold and (opener is not None or not last.bold))
+
+
+def _are_akin(one: Label, other: Label) -> bool:
+    return bool(one.schemes & other.schemes) or one.form == other.form == "division"

@@ -10,7 +10,7 @@ from octavo.structure.headings.candidates import Candidate, is_title_case
 _SMALLER, _LARGER, _MUCH_LARGER = 0.86, 1.12, 1.35
 
 _UNIT_LINE, _ASIDE, _DATE = r"单位[:：]|币种[:：]", r"[(（].*[)）]$", r"[A-Z][a-z]+ \d{1,2}, \d{4}$|\d{4} ?年 ?\d+ ?月"
-_NOT_A_TITLE = re.compile(rf"{_UNIT_LINE}|{_ASIDE}|{_DATE}|.*(?:@|://|[☐☑=])|/s/")
+_NOT_A_TITLE = re.compile(rf"{_UNIT_LINE}|{_ASIDE}|{_DATE}|.*(?:@|://|[☐☑=])|/s/|[ivx]+$")
 _CJK_HEADING_FACE = re.compile("黑|hei|gothic|biaosong|标宋|XBS", re.IGNORECASE)
 has_word = re.compile(r"[^\W\d_]{2}|[\u4e00-\u9fff]").search
 

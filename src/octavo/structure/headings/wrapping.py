@@ -52,4 +52,4 @@ def _is_lone_number(candidate: Candidate, body: Body) -> bool:
 def _is_its_title(number: Candidate, title: Candidate, body: Body) -> bool:
     stands_out = title.look.bold or title.look.capitals or title.centered or is_larger(title, body)
     aligned = (number.centered == title.centered or title.look.capitals) and number.indent < title.indent + 20
-    return stands_out and aligned and title.space_above < 6
+    return stands_out and aligned and (title.space_above < 6 or (number.opens_page and number.centered))
