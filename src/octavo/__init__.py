@@ -11,11 +11,13 @@ __all__ = [
     "Cell",
     "Chunk",
     "Document",
+    "DoubtfulRegion",
     "Failure",
     "Finding",
     "InputError",
     "LimitError",
     "Location",
+    "ModelError",
     "OctavoError",
     "OptionsError",
     "OutlineEntry",
@@ -27,6 +29,7 @@ __all__ = [
     "Source",
     "Span",
     "Table",
+    "Word",
     "__version__",
     "convert",
     "load",
@@ -37,12 +40,13 @@ __all__ = [
 if TYPE_CHECKING:
     from octavo.api import convert, load, parse, stream
     from octavo.document import Document
-    from octavo.errors import InputError, LimitError, OctavoError, OptionsError, OutputError, PasswordError
+    from octavo.errors import InputError, LimitError, ModelError, OctavoError, OptionsError, OutputError, PasswordError
     from octavo.model import (
         Block,
         Box,
         Cell,
         Chunk,
+        DoubtfulRegion,
         Failure,
         Finding,
         Location,
@@ -53,6 +57,7 @@ if TYPE_CHECKING:
         Source,
         Span,
         Table,
+        Word,
     )
 else:
 

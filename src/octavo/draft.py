@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from octavo.model import Box, Failure, Joiner, Kind, Span
+from octavo.canvas import project_box
+from octavo.model import Box, DoubtReason, Failure, Joiner, Kind, Span, Word
 
 Place = tuple[int, int]  # a page number, and an index into that page's blocks
 
@@ -77,6 +78,28 @@ class DraftBlock(Struct, array_like=True, gc=False):
         spans = self.spans
         return spans[0].text if len(spans) == 1 else "".join([span.text for span in spans])
 
+    def project(self, matrix: list[float]) -> None:
+        """Move the block and its cells, but not the blocks inside them."""
+        before, self.box = self.box, project_box(matrix, self.box)
+        if self.table:
+            self.table.edges = [edge + self.box.left - before.left for edge in self.table.edges]
+            for cell in self.table.cells:
+                cell.box = project_box(matrix, cell.box)
+
+
+class DraftDoubt(Struct, array_like=True, gc=False):
+    box: Box
+    reason: DoubtReason
+    image: str | None = None
+
+
+class Projection(Struct, array_like=True):
+    """From a draft that was turned upright back to the page as a viewer shows it, which has this size."""
+
+    width: float
+    height: float
+    matrix: list[float]
+
 
 class Tally(Struct, array_like=True, frozen=True):
     """How many things the text layer has, and how many of them reached a block."""
@@ -102,6 +125,24 @@ class DraftPage(Struct, array_like=True):
     timings: dict[str, float] = {}
     characters: Tally = Tally()
     numbers: Tally = Tally()
+    measured: bool = False  # its sizes and places come from a scan, and are only roughly right
+    projection: Projection | None = None
+    words: list[Word] = []
+    doubts: list[DraftDoubt] = []
+    fallback: str | None = None  # why it was read less well than it could be
+
+    def to_viewer(self, box: Box) -> Box:
+        """To a tenth of a point, and never off the top or the left of the page."""
+        left, top, right, bottom = box
+        if view := self.projection:
+            left, top, right, bottom = project_box(view.matrix, box)
+            right, bottom = min(right, view.width), min(bottom, view.height)
+        return Box(
+            int(left * 10 + 0.5) / 10 if left > 0 else 0.0,
+            int(top * 10 + 0.5) / 10 if top > 0 else 0.0,
+            int(right * 10 + 0.5) / 10,
+            int(bottom * 10 + 0.5) / 10,
+        )
 
 
 class Bookmark(Struct, frozen=True):

@@ -45,7 +45,14 @@ class OutputError(OctavoError):
     code = "bad_output"
 
 
+class ModelError(OctavoError):
+    """A model cannot be found, loaded or run."""
+
+    code = "model"
+    http_status = 503
+
+
 def error_from_code(code: str, message: str) -> OctavoError:
     """Rebuild an error that crossed a process boundary."""
-    kinds = (OptionsError, InputError, PasswordError, LimitError, OutputError)
+    kinds = (OptionsError, InputError, PasswordError, LimitError, OutputError, ModelError)
     return next((kind for kind in kinds if kind.code == code), OctavoError)(message)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import stat
 import tempfile
 from collections.abc import Iterator
@@ -16,13 +17,13 @@ from octavo.errors import InputError, LimitError
 
 Input = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 
+SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")  # of the files taken from a folder
+
+_IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|RIFF....WEBP|BM....\0\0\0\0", re.DOTALL)
 _HEADER_BYTES = 1024  # viewers look this far for "%PDF-"
 _SIGNATURES = {
-    b"\x89PNG": "a PNG image",
-    b"\xff\xd8\xff": "a JPEG image",
-    b"II*\x00": "a TIFF image",
-    b"MM\x00*": "a TIFF image",
     b"GIF8": "a GIF image",
+    b"\x00\x00\x00\x0cjP": "a JPEG 2000 image",
     b"PK\x03\x04": "a ZIP archive or an Office document",
     b"\xd0\xcf\x11\xe0": "an Office document",
     b"\x1f\x8b": "a gzip archive",
@@ -92,9 +93,15 @@ def _checked(path: Path, name: str) -> InputFile:
         raise InputError(f"the file cannot be read: {getattr(error, 'strerror', error)}") from None
 
 
+def is_image(head: bytes) -> bool:
+    return _IMAGE.match(head) is not None
+
+
 def _check_type(head: bytes) -> None:
     if not head:
         raise InputError("the file is empty")
     kind = next((kind for start, kind in _SIGNATURES.items() if head.lstrip().startswith(start)), None)
-    if b"%PDF-" not in head or (kind and "ZIP" in kind):
-        raise InputError(f"this is {kind}, not a PDF" if kind else "this is not a PDF: it has no PDF header")
+    kind = "a HEIC or AVIF image, or a video" if head[4:8] == b"ftyp" else kind
+    if not is_image(head) and (b"%PDF-" not in head or (kind and "ZIP" in kind)):
+        wanted = "a PDF or a PNG, JPEG, WebP, BMP or TIFF image"
+        raise InputError(f"this is {kind}, not {wanted}" if kind else f"this is not {wanted}")

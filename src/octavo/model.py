@@ -29,6 +29,8 @@ Kind = Literal[
 Joiner = Literal["space", "direct", "dehyphenate", "newline", "rows", "cut_row"]
 FailureReason = Literal["scanned", "garbled", "outlines", "damaged", "crashed", "timeout", "limit"]
 
+DoubtReason = Literal["handwriting", "formula", "unclear"]
+
 FURNITURE: frozenset[Kind] = frozenset({"header", "footer", "page_number", "watermark"})
 
 _FORMULA = re.compile(r"\s*(?:[=@＝＠]|[-+－＋](?![\d.,%\s-]*$))|[\t\r]")
@@ -126,6 +128,14 @@ class Failure(Struct, frozen=True):
     message: str
 
 
+class Word(Struct, frozen=True, gc=False):
+    """A word that OCR read, or in Chinese a phrase. Its confidence, from 0 to 1, is that of its weakest character."""
+
+    text: str
+    box: Box
+    confidence: float
+
+
 class Page(Struct, omit_defaults=True):
     """One page, with its blocks in reading order. Pages count from 1."""
 
@@ -139,6 +149,7 @@ class Page(Struct, omit_defaults=True):
     failure: Failure | None = None
     warnings: list[str] = []
     timings: dict[str, float] = {}
+    words: list[Word] = []
 
 
 class OutlineEntry(Struct, frozen=True):
@@ -160,12 +171,13 @@ class Source(Struct, frozen=True):
 
 
 class PageReport(Struct, frozen=True):
-    """The shares of a page's text layer that reached the output, as content or as labelled furniture."""
+    """The shares of a page's text layer that reached the output, and the mean confidence of what OCR read on it."""
 
     page: int
     reader: str
     characters: float
     numbers: float
+    confidence: float | None = None
 
 
 class Finding(Struct, frozen=True):
@@ -173,6 +185,15 @@ class Finding(Struct, frozen=True):
 
     page: int
     message: str
+
+
+class DoubtfulRegion(Struct, frozen=True):
+    """A part of a page that OCR may have misread. `image` names its crop."""
+
+    page: int
+    box: Box
+    reason: DoubtReason
+    image: str | None = None
 
 
 class Report(Struct):
@@ -186,6 +207,8 @@ class Report(Struct):
     missing_headings: list[Finding]
     doubtful_joins: list[Finding]
     pages: list[PageReport]
+    doubtful_regions: list[DoubtfulRegion] = []
+    fallbacks: list[Finding] = []
 
 
 class Location(Struct, frozen=True):

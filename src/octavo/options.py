@@ -13,13 +13,13 @@ from octavo import limits
 from octavo.errors import OptionsError
 
 Format = Literal["markdown", "html", "json", "chunks", "overlay"]
-Reader = Literal["auto", "text"]
+Reader = Literal["auto", "text", "ocr"]
 FORMATS: tuple[Format, ...] = get_args(Format)
 DEFAULT_FORMATS: tuple[Format, ...] = ("markdown", "html", "json")
 
 _PAGE_RANGE = re.compile(r"\s*(\d{1,9})\s*(?:([-–])\s*(\d{0,9})\s*)?")
 _EXPECTED = {
-    "reader": "auto or text (this version has no OCR or model reader)",
+    "reader": "auto, text or ocr",
     "pages": "page numbers and ranges, such as 1-5,9",
     "password": "text",
     "workers": "a whole number from 0 to 256",
@@ -27,6 +27,9 @@ _EXPECTED = {
     "keep_headers": "true or false",
     "images": "true or false",
     "max_dpi": "a number from 18 to 1200",
+    "resize": "true or false",
+    "ocr_models": "the name of a folder",
+    "device": "auto, cpu, cuda, cuda:N or mps",
     "page_timeout": "a number of seconds, above 0 and up to 86400",
     "output_format": "one or more of " + ", ".join(FORMATS),
     "chunk_size": "a whole number, 32 or more",
@@ -43,7 +46,10 @@ class OptionValues(TypedDict, total=False):
     window_size: int
     keep_headers: bool
     images: bool
-    max_dpi: float
+    max_dpi: float | None
+    resize: bool
+    ocr_models: str | os.PathLike[str] | None
+    device: str
     page_timeout: float
     output_format: Format | Iterable[Format] | None
     chunk_size: int
@@ -57,7 +63,10 @@ class Options(Struct, frozen=True, kw_only=True):
     window_size: Annotated[int, Meta(ge=1, le=10_000)] = 16
     keep_headers: bool = False
     images: bool = True
-    max_dpi: Annotated[float, Meta(ge=18, le=1200)] = 144
+    max_dpi: Annotated[float, Meta(ge=18, le=1200)] | None = None
+    resize: bool = True
+    ocr_models: str | None = None
+    device: Annotated[str, Meta(pattern=r"^(auto|cpu|mps|cuda(:[0-9]{1,3})?)$")] = "auto"
     page_timeout: Annotated[float, Meta(gt=0, le=86_400)] = limits.PAGE_SECONDS
     output_format: Annotated[tuple[Format, ...], Meta(min_length=1)] | None = None
     chunk_size: Annotated[int, Meta(ge=32)] = 2000
@@ -117,8 +126,10 @@ def _loosened(name: str, value: object) -> object:
         return re.split(r"[,\s]+", value.strip())
     if name == "output_format" and isinstance(value, Iterable):
         return list(value)
-    if name in ("keep_headers", "images") and isinstance(value, str):
+    if name in ("keep_headers", "images", "resize") and isinstance(value, str):
         return {"yes": True, "on": True, "no": False, "off": False}.get(value.strip().lower(), value.strip())
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     return value.strip() if isinstance(value, str) and name != "password" else value
 
 

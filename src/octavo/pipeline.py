@@ -5,7 +5,6 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
 
 import msgspec
 
@@ -16,12 +15,14 @@ from octavo.inputs import InputFile
 from octavo.model import Page, Source
 from octavo.options import Options
 from octavo.quality.report import ReportBuilder
+from octavo.readers.settings import Settings
 from octavo.spool import Spool
 from octavo.structure.assembly import Assembly
 from octavo.version import __version__
 from octavo.workers.crew import Crew
 from octavo.workers.messages import FileRef, PageRead, ReadPages
 from octavo.workers.store import PageStore
+from octavo.workers.window import Window
 from octavo.writers.formats import Result
 
 Progress = Callable[[int, int], None]  # pages done, and pages in all
@@ -41,14 +42,12 @@ class Job:
         self.numbers = options.select_pages(self.facts.page_count)
         self.resumed = 0
         self._options, self._crew = options, crew
-        self._dpi = options.max_dpi if options.images else None
+        self._settings = Settings.of(options)
 
     @property
     def store_key(self) -> str:
         """Everything that shapes a stored page."""
-        return hashlib.sha256(
-            msgspec.json.encode([__version__, self.ref.sha256, self._options.reader, self._dpi])
-        ).hexdigest()
+        return hashlib.sha256(msgspec.json.encode([__version__, self.ref.sha256, self._settings])).hexdigest()
 
     def read(self, store: PageStore, progress: Progress | None = None, ahead: int | None = None) -> Iterator[list[int]]:
         """Pass 1. Gives each window in order once it is stored, while at most `ahead` later ones are being read."""
@@ -63,17 +62,20 @@ class Job:
                 progress(next(done), len(self.numbers))
 
         size = min(self._options.window_size, max(math.ceil(len(unread) / max(self._crew.size, 1)), _SMALLEST_WINDOW))
-        pending: deque[tuple[list[int], Future[None]]] = deque()
+        pending: deque[tuple[list[int], Window]] = deque()
         try:
             for start in range(0, len(unread), size):
                 window = unread[start : start + size]
-                pending.append((window, self._crew.read(ReadPages(self.ref, window, self._dpi), keep)))
+                pending.append((window, self._crew.read(ReadPages(self.ref, window, self._settings), keep)))
                 if ahead is not None and len(pending) > ahead:
                     yield _awaited(pending)
             while pending:
                 yield _awaited(pending)
         except Exception:
-            wait([future for _, future in pending if not future.cancel()])
+            for _, abandoned in pending:
+                abandoned.abandon()
+            for _, abandoned in pending:
+                abandoned.wait()
             raise
 
     def run(self, store: PageStore, progress: Progress | None = None, *, use_outline: bool = True) -> Result:
@@ -99,7 +101,7 @@ class Job:
         )
 
 
-def _awaited(pending: deque[tuple[list[int], Future[None]]]) -> list[int]:
+def _awaited(pending: deque[tuple[list[int], Window]]) -> list[int]:
     pending[0][1].result()
     return pending.popleft()[0]
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from octavo.cli.console import Console
 from octavo.conversion import Outcome, convert_file
 from octavo.errors import InputError, OptionsError, OutputError
-from octavo.inputs import name_of, open_input
+from octavo.inputs import SUFFIXES, name_of, open_input
 from octavo.options import DEFAULT_FORMATS, Options
 from octavo.pipeline import Job
 from octavo.workers.crew import Crew
@@ -36,22 +36,24 @@ def convert_all(inputs: list[Path], output: str, options: Options) -> int:
 def find_files(inputs: list[Path], console: Console) -> Iterator[Path]:
     seen = set()
     for path in inputs:
-        found = sorted(_pdfs_under(path, console)) if os.path.isdir(path) else [path]  # noqa: PTH112
+        found = sorted(_documents_under(path, console)) if os.path.isdir(path) else [path]  # noqa: PTH112
         if not found:
-            console.failed(path, InputError("there are no PDF files in this folder"))
+            console.failed(path, InputError("there are no PDFs or images in this folder"))
         for file in found:
             if (real := os.path.abspath(file)) not in seen:  # noqa: PTH100
                 seen.add(real)
                 yield file
 
 
-def _pdfs_under(folder: Path, console: Console) -> Iterator[Path]:
+def _documents_under(folder: Path, console: Console) -> Iterator[Path]:
     def unreadable(error: OSError) -> None:
         console.failed(Path(error.filename), InputError(f"the folder cannot be read: {error.strerror}"))
 
     for parent, folders, names in os.walk(folder, onerror=unreadable):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        yield from (Path(parent, name) for name in names if name.lower().endswith(".pdf") and not name.startswith("."))
+        yield from (
+            Path(parent, name) for name in names if name.lower().endswith(SUFFIXES) and not name.startswith(".")
+        )
 
 
 def _unique_stems(files: list[Path]) -> list[str]:

@@ -11,7 +11,7 @@ from octavo.errors import OptionsError
 from octavo.options import Options, make_options, suggest
 
 _PREFIX = "OCTAVO_"
-_KEYS = (*Options.__struct_fields__, "output", "no_images")
+_KEYS = (*Options.__struct_fields__, "output", "no_images", "no_resize")
 _LARGEST_FILE = 1 << 20
 
 
@@ -27,8 +27,9 @@ def gather_options(flags: Mapping[str, object], config: str | None) -> tuple[Opt
         output = values.pop("output", output)
         if not isinstance(output, str | None):
             raise OptionsError(f"{origin}output must be the name of a folder or a file")
-        if "no_images" in values:
-            values["images"] = not make_options({"images": values.pop("no_images")}, origin).images
+        for name in ("images", "resize"):
+            if f"no_{name}" in values:
+                values[name] = not getattr(make_options({name: values.pop(f"no_{name}")}, origin), name)
         make_options(values, origin)
         merged |= values
     return make_options(merged), os.path.expanduser(str(output)) if output else None  # noqa: PTH111

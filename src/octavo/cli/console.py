@@ -82,13 +82,18 @@ class Console:
         report = outcome.report
         pages_by_cause = defaultdict(list)
         for failure in report.failures:
-            pages_by_cause[f"({failure.reason}): {failure.message}"].append(failure.page)
+            pages_by_cause[f" could not be read ({failure.reason}): {failure.message}"].append(failure.page)
+        for fallback in report.fallbacks:
+            pages_by_cause[f": {fallback.message}"].append(fallback.page)
         for cause, pages in pages_by_cause.items():
-            self._say(f"{file}: page{'s' * (len(pages) > 1)} {_ranges(pages)} could not be read {cause}")
+            self._say(f"{file}: page{'s' * (len(pages) > 1)} {_ranges(pages)}{cause}")
         with self._lock:
             self._counts.update(file=1, page=len(report.pages), resumed=outcome.resumed, unread=len(report.failures))
             self._counts.update(
                 gap=len(report.numbering_gaps), missing=len(report.missing_headings), join=len(report.doubtful_joins)
+            )
+            self._counts.update(
+                ocr=sum(page.reader == "ocr" for page in report.pages), region=len(report.doubtful_regions)
             )
             if len(report.failures) < len(report.pages):
                 self._least_kept = min(self._least_kept, report.characters)
@@ -100,13 +105,16 @@ class Console:
             return min((error.exit_status for error in self.errors), default=1)
         seconds = time.monotonic() - self._started
         notes = [
-            f"{int(self._least_kept * 10_000) / 100:g}% of the text layer kept" * (counts["unread"] < counts["page"]),
+            f"{int(self._least_kept * 10_000) / 100:g}% of the text layer kept"
+            * (counts["unread"] + counts["ocr"] < counts["page"]),
+            _counted(counts["ocr"], "page", " read by OCR"),
             _counted(counts["resumed"], "page", " resumed"),
             _counted(counts["unread"], "page", " not read"),
             _counted(len(self.errors), "file", " failed"),
             _counted(counts["gap"], "numbering gap"),
             _counted(counts["missing"], "listed heading", " not found"),
             _counted(counts["join"], "doubtful join"),
+            _counted(counts["region"], "doubtful region"),
         ]
         done = f"{_counted(counts['file'], 'file')}, {_counted(counts['page'], 'page')} in {seconds:.1f} s to {output}"
         self._say(f"{done}; {', '.join(filter(None, notes))}")

@@ -9,7 +9,7 @@ from octavo.cli.config import gather_options
 from octavo.options import FORMATS
 
 
-@click.command(short_help="Convert PDFs, or folders of them (the default).")
+@click.command(short_help="Convert PDFs and images, or folders of them (the default).")
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @click.option(
     "-o",
@@ -25,17 +25,20 @@ from octavo.options import FORMATS
 )
 @click.option("--pages", metavar="RANGES", help="Only these pages, such as 1-5,9.")
 @click.option("--password", help="For locked files.")
-@click.option("--reader", metavar="auto|text", help="How pages are read. Both use the text layer.")
+@click.option("--reader", metavar="auto|text|ocr", help="auto uses OCR only where the text layer cannot be trusted.")
 @click.option("--keep-headers", is_flag=True, default=None, help="Keep running headers, footers and page numbers.")
 @click.option("--no-images", is_flag=True, default=None, help="Render no pictures.")
-@click.option("--max-dpi", metavar="DPI", help="The resolution of pictures (144).")
+@click.option("--max-dpi", metavar="DPI", help="The most for pictures (144) and for OCR (240).")
+@click.option("--no-resize", is_flag=True, default=None, help="Give OCR a scan's own pixels.")
+@click.option("--ocr-models", metavar="DIR", help="A folder of OCR weights; by default they are fetched once.")
+@click.option("--device", metavar="auto|cpu|cuda[:N]|mps", help="Where models run.")
 @click.option("--chunk-size", metavar="N", help="The most characters in a chunk (2000).")
 @click.option("--workers", metavar="N", help="Worker processes (one for each core); 0 works in this process.")
 @click.option("--window-size", metavar="N", help="Pages given to a worker at a time (16).")
 @click.option("--page-timeout", metavar="SECONDS", help="The longest that one page may take (120).")
 @click.option("--config", metavar="FILE", help="A YAML file of options.")
 def parse(inputs: tuple[str, ...], config: str | None, **flags: object) -> int:
-    """Convert PDFs, or folders of them, to Markdown, HTML and JSON.
+    """Convert PDFs and images, or folders of them, to Markdown, HTML and JSON.
 
     Exit status: 0 complete, 1 failed, 2 wrong usage, 3 written but with pages or files that could not be read.
     """

@@ -16,7 +16,7 @@ from octavo.canvas import bounds
 from octavo.layout.lines import Item, Line, Solid, by_left, by_top
 from octavo.layout.sheet import Sheet
 from octavo.numbering import is_label
-from octavo.prose import is_figure
+from octavo.prose import ends_clause, is_figure
 
 _NARROWEST_GUTTER = 0.6
 _COLUMN_ROWS = 5  # fewer rows side by side may be one row of a table
@@ -159,7 +159,7 @@ def _grow(channel: Channel, bands: list[Band], narrowest: float) -> Channel:
 def _column_stretches(bands: list[Band], channel: Channel, sheet: Sheet, eager: bool) -> list[tuple[int, int]]:
     """The ranges of bands over which the channel is a gutter."""
     x = (channel.left + channel.right) / 2
-    groups = list(_drawn_together(bands, channel, x, sheet.em))
+    groups = list(_drawn_together(bands, channel, x, sheet))
     found = []
     for start, stop in groups:
         if stop - start == 1 and len(bands[start].items) < 3 and not eager and not _has_solid(bands[start].items):
@@ -187,13 +187,17 @@ def _hangs_below(band: Band, above: Band, x: float) -> bool:
     return all(item.left >= x for item in band.items) and band.top - above.bottom < 0.6 * (band.bottom - band.top)
 
 
-def _drawn_together(bands: list[Band], channel: Channel, x: float, em: float) -> Iterator[tuple[int, int]]:
+def _drawn_together(bands: list[Band], channel: Channel, x: float, sheet: Sheet) -> Iterator[tuple[int, int]]:
     """Cut the channel wherever everything above was drawn before everything below, and above each side heading."""
-    inside = bands[channel.start : channel.stop]
+    inside, em = bands[channel.start : channel.stop], sheet.em
     orders = [[item.order for item in band.items if item.order is not None] for band in inside]
     latest = list(accumulate([max(order, default=-1) for order in orders], max))
     earliest = list(accumulate([min(order, default=inf) for order in reversed(orders)], min))[::-1]
-    cuts = {i for i in range(1, len(inside)) if latest[i - 1] <= earliest[i]}
+    cuts = (
+        {i for i in range(1, len(inside)) if latest[i - 1] <= earliest[i]}
+        if sheet.drawn_in_order
+        else _clear_breaks(inside, em)
+    )
     paired = next((i for i, band in enumerate(inside) if any(item.left >= x for item in band.items)), 0)
     cuts.update(i for i in range(1, paired + 1) if inside[i].top - inside[i - 1].bottom > _SECTION_GAP * em and i < 3)
     if len(cuts) < len(inside) - 1:
@@ -203,6 +207,11 @@ def _drawn_together(bands: list[Band], channel: Channel, x: float, em: float) ->
             cuts = {i for i in range(1, len(inside)) if headed[i] != headed[i - 1]}
     for start, stop in pairwise([0, *sorted(cuts), len(inside)]):
         yield channel.start + start, channel.start + stop
+
+
+def _clear_breaks(bands: list[Band], em: float) -> set[int]:
+    """With no drawing order to go by, only a wide space right across the page ends a set of columns."""
+    return {i for i in range(1, len(bands)) if bands[i].top - bands[i - 1].bottom > _SECTION_GAP * em}
 
 
 def _reach_up(bands: list[Band], start: int, floor: int, x: float) -> int:
@@ -250,7 +259,7 @@ def _are_columns(sides: Sides, x: float, sheet: Sheet, eager: bool) -> bool:
         return True
     if rows[1] < 2:
         return False
-    one_by_one = _switches(sides) <= max(2, rows[0] // 4)
+    one_by_one = _switches(sides) <= max(2, rows[0] // 4) if sheet.drawn_in_order else _run_on(left) and _run_on(right)
     if eager:
         return one_by_one or _aligned_share(left, right) < 0.5
     if rows[1] < 3 or _are_side_headings(sides):
@@ -286,6 +295,13 @@ def _are_side_headings(sides: Sides) -> bool:
     body = max(right, key=lambda line: line.width)
     stands_out = all((line.bold and not body.bold) or line.size > 1.1 * body.size for line in left)
     return stands_out and max(line.width for line in left) < 0.6 * body.width and not _are_labels(left)
+
+
+def _run_on(lines: list[Line]) -> bool:
+    """Whether lines read downwards, as a column's do: they are close together, and their sentences carry on."""
+    steps = [(a, b) for a, b in pairwise(sorted(lines, key=by_top)) if b.top - a.bottom < a.size]
+    wraps = sum(a.is_long and not ends_clause(a.text) and not b.text[0].isupper() for a, b in steps)
+    return wraps >= 0.3 * len(lines)
 
 
 def _switches(sides: Sides) -> int:

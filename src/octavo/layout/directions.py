@@ -42,7 +42,7 @@ def _part(canvas: Canvas, runs: list[Run], area: Rect, *, within: bool) -> Canva
     graphics = (canvas.rules, canvas.fills, canvas.shapes)
     rules, fills, shapes = ([paint for paint in paints if area.touches(paint, 1) == within] for paints in graphics)
     pictures = [picture for picture in canvas.pictures if area.touches(picture) == within]
-    return Canvas(canvas.width, canvas.height, runs, rules, fills, shapes, pictures)
+    return replace(canvas, runs=runs, rules=rules, fills=fills, shapes=shapes, pictures=pictures)
 
 
 def _chart_parts(canvas: Canvas, area: Rect) -> list[Rect]:

@@ -23,8 +23,8 @@ from octavo.layout.tables.unruled import take_unruled_tables
 from octavo.model import Span
 
 
-def lay_out(canvas: Canvas) -> list[DraftBlock]:
-    """A page's blocks in reading order, with boxes in the viewer's space."""
+def lay_out(canvas: Canvas, *, is_excerpt: bool = False) -> list[DraftBlock]:
+    """A page's blocks in reading order, with boxes in the viewer's space. An excerpt has no margins or footnotes."""
     em = body_size(canvas.runs)
     tick_inked_boxes(canvas)
     marked = {run for run in canvas.runs if (run.turn == SLANTED or run.style.faint) and is_watermark(run, em)}
@@ -33,7 +33,7 @@ def lay_out(canvas: Canvas) -> list[DraftBlock]:
 
     blocks: list[DraftBlock] = []
     for frame, part in parts_by_direction(rest):
-        found = _lay_out_upright(held_in(frame, part), em if part is canvas else body_size(part.runs))
+        found = _lay_out_upright(held_in(frame, part), em if part is canvas else body_size(part.runs), is_excerpt)
         return_to_viewer(frame, found)
         place = _place_for(found, blocks)
         blocks[place:place] = found
@@ -48,16 +48,17 @@ def _place_for(part: list[DraftBlock], blocks: list[DraftBlock]) -> int:
     return next((index for index, block in enumerate(blocks) if block.box.top > top), len(blocks))
 
 
-def _lay_out_upright(canvas: Canvas, em: float) -> list[DraftBlock]:
+def _lay_out_upright(canvas: Canvas, em: float, is_excerpt: bool) -> list[DraftBlock]:
     fills = [fill for fill in canvas.fills if not is_pale(fill)]
     horizontals, verticals = merge_rules(canvas.rules, fills)
     canvas.fills, canvas.runs = fills, lower_drop_capitals(canvas.runs, em)
     lattices = read_drawn_marks(canvas, find_lattices(horizontals, verticals), em)
     sheet = Sheet(canvas.width, canvas.height, em, is_typewritten(canvas.runs), horizontals, verticals, canvas.fills)
+    sheet.drawn_in_order = canvas.drawn_in_order
 
     tables, frames = take_ruled_tables(canvas, lattices, sheet)
     figures, lines = take_figures(canvas, runs_to_lines(canvas.runs), frames, sheet)
-    above, lines, below = take_margins(lines, [*tables, *figures], sheet)
+    above, lines, below = ([], lines, []) if is_excerpt else take_margins(lines, [*tables, *figures], sheet)
     flows = _flows([*lines, *tables, *figures], sheet)
     sheet.leading = measure_leading([[item for item in flow.items if isinstance(item, Line)] for flow in flows])
 
@@ -65,7 +66,8 @@ def _lay_out_upright(canvas: Canvas, em: float) -> list[DraftBlock]:
     for flow in flows:
         blocks = flow_to_blocks(flow, sheet)
         complete_contents(blocks)
-        mark_footnotes(blocks, sheet)
+        if not is_excerpt:
+            mark_footnotes(blocks, sheet)
         nest_lists(blocks)
         body += blocks
     body = sorted(join_caption_titles(body), key=lambda block: block.kind == "footnote")

@@ -21,6 +21,7 @@ class Sheet(Struct):
     verticals: list[Paint] = []
     fills: list[Paint] = []
     leading: dict[float, float] = {}  # from a type size to the distance between its baselines
+    drawn_in_order: bool = True
 
 
 def body_size(runs: Iterable[Run]) -> float:

@@ -3,18 +3,24 @@
 import math
 
 from octavo.draft import DraftPage, Tally
-from octavo.model import Failure, Finding, PageReport, Report
+from octavo.model import DoubtfulRegion, Failure, Finding, PageReport, Report
 
 
 class ReportBuilder:
     def __init__(self) -> None:
         self._pages: list[PageReport] = []
         self._failures: list[Failure] = []
+        self._doubts: list[DoubtfulRegion] = []
+        self._fallbacks: list[Finding] = []
         self._characters = self._numbers = Tally()
 
     def add(self, page: DraftPage) -> None:
         shares = (0.0, 0.0) if page.failure else (_floor(page.characters), _floor(page.numbers))
-        self._pages.append(PageReport(page.number, page.reader, *shares))
+        confidence = round(sum(word.confidence for word in page.words) / len(page.words), 3) if page.words else None
+        self._pages.append(PageReport(page.number, page.reader, *shares, confidence))
+        self._doubts += [DoubtfulRegion(page.number, page.to_viewer(d.box), d.reason, d.image) for d in page.doubts]
+        if page.fallback:
+            self._fallbacks.append(Finding(page.number, page.fallback))
         self._characters, self._numbers = _sum(self._characters, page.characters), _sum(self._numbers, page.numbers)
         if page.failure:
             self._failures.append(page.failure)
@@ -32,6 +38,8 @@ class ReportBuilder:
             missing_headings=missing_headings,
             doubtful_joins=doubtful_joins,
             pages=self._pages,
+            doubtful_regions=self._doubts,
+            fallbacks=self._fallbacks,
         )
 
 

@@ -1,52 +1,35 @@
 """Reads a page from its own text layer."""
 
-import hashlib
-import time
-
 from msgspec.structs import replace
 
 from octavo.canvas import Canvas, Rect
-from octavo.draft import DraftBlock, DraftPage, walk
+from octavo.draft import DraftBlock, DraftPage
 from octavo.layout.page import lay_out
-from octavo.model import Box, Failure
+from octavo.model import Failure
 from octavo.readers.hidden import take_hidden_text
 from octavo.readers.tally import tally
-from octavo.readers.trust import count_unreadable, has_ocr_layer, judge
-from octavo.sources.pdf import PdfPage
-
-_CROP_PADDING = {"figure": 1.0, "formula": 4.0, "annotation": 2.0}  # points
+from octavo.readers.trust import Verdict, count_unreadable, has_ocr_layer
+from octavo.sources.page import SourcePage
 
 
-def read_page(page: PdfPage, dpi: float | None) -> tuple[DraftPage, dict[str, bytes]]:
-    """The page, and its pictures by file name. With no `dpi`, none are rendered."""
-    started = time.perf_counter()
-    canvas = page.canvas()
-    extracted = time.perf_counter()
-    draft = DraftPage(page.number, page.width, page.height, reader="text", label=page.label())
-    if verdict := judge(canvas, page.brightness):
-        draft.failure = Failure(page.number, *verdict)
-        draft.reader_reason = "no other reader is available"
-        if draft.failure.reason == "garbled":
-            canvas = replace(canvas, runs=[])
-        canvas = Canvas(canvas.width, canvas.height, canvas.runs, notes=canvas.notes)
-    else:
-        draft.reader_reason = "its text layer is sound" if canvas.runs else "it has no text"
-        draft.warnings = _warnings(canvas)
+def read_text_layer(page: SourcePage, canvas: Canvas) -> DraftPage:
+    reason = "its text layer is sound" if canvas.runs else "it has no text"
+    draft = DraftPage(page.number, page.width, page.height, reader="text", reader_reason=reason)
+    draft.warnings, draft.measured = _warnings(canvas), has_ocr_layer(canvas)
     layer = [run.text for run in canvas.runs]
     hidden = take_hidden_text(canvas, page.brightness)
     draft.blocks = lay_out(canvas) + hidden
     _hint_levels(draft.blocks, canvas)
-    if not draft.failure:
-        draft.characters, draft.numbers = tally(layer, draft.blocks)
-    laid_out = time.perf_counter()
-    pictures = _crop(page, draft.blocks, dpi) if dpi else {}
-    seconds = {
-        "extract": extracted - started,
-        "layout": laid_out - extracted,
-        "pictures": time.perf_counter() - laid_out,
-    }
-    draft.timings = {stage: round(duration, 4) for stage, duration in seconds.items()}
-    return draft, pictures
+    draft.characters, draft.numbers = tally(layer, draft.blocks)
+    return draft
+
+
+def give_up(page: SourcePage, canvas: Canvas, verdict: Verdict, why_no_ocr: str) -> DraftPage:
+    """A failed page keeps its annotations, and what little text it has, unless that is garbled."""
+    runs = [] if verdict.reason == "garbled" else canvas.runs
+    draft = read_text_layer(page, Canvas(canvas.width, canvas.height, runs, notes=canvas.notes))
+    failure = Failure(page.number, verdict.reason, f"{verdict.message}, and {why_no_ocr}")
+    return replace(DraftPage(page.number, page.width, page.height, draft.blocks, "text", why_no_ocr), failure=failure)
 
 
 def _warnings(canvas: Canvas) -> list[str]:
@@ -65,20 +48,3 @@ def _hint_levels(blocks: list[DraftBlock], canvas: Canvas) -> None:
         for block in blocks:
             if block.setting and Rect(*block.box).holds(place):
                 block.level_hint = level
-
-
-def _crop(page: PdfPage, blocks: list[DraftBlock], dpi: float) -> dict[str, bytes]:
-    pictures = {}
-    for block in walk(blocks):
-        if block.kind in _CROP_PADDING and (block.kind != "annotation" or block.handwritten or not block.spans):
-            pad, box = _CROP_PADDING[block.kind], block.box
-            padded = Box(
-                max(box.left - pad, 0),
-                max(box.top - pad, 0),
-                min(box.right + pad, page.width),
-                min(box.bottom + pad, page.height),
-            )
-            data, suffix = page.picture(padded, dpi)
-            block.image = hashlib.sha256(data).hexdigest()[:16] + suffix
-            pictures[block.image] = data
-    return pictures

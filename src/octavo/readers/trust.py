@@ -4,17 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from octavo.canvas import Canvas, Run
+from octavo.canvas import SLANTED, Canvas, Paint, Run
 from octavo.model import FailureReason
 from octavo.prose import UNREADABLE, reading_length
+from octavo.readers.writing import shows_print, shows_writing
+from octavo.sources.page import Pixels
 
 _MARGIN = 0.12  # of the page: text out here may be a stamp or a header over a scan
 _SCAN_COVER = 0.4
 _MOST_UNREADABLE = 0.25
+_LONGEST_STAMP = 600
+_JUDGED_PIXELS = 1000  # the longer side of the page
 _SAMPLE = 120  # words
 _SEGMENTS_PER_LETTER = 18
 
@@ -26,26 +30,47 @@ _HAN = re.compile("[\u3400-\u9fff]")
 _MISREAD_NUMBER = re.compile(r"\d[IlOoZq]\d|[IlOZ]\d{2}|\d{2}[IlO]\b|\d[IlO]{2}")
 
 
-def judge(canvas: Canvas, brightness: Callable[[float], NDArray[np.uint8]]) -> tuple[FailureReason, str] | None:
+class Verdict(NamedTuple):
+    reason: FailureReason
+    message: str
+
+
+def judge(canvas: Canvas, brightness: Callable[[float], Pixels]) -> Verdict | None:
     """Why the page cannot be read from its text layer, if it cannot. `brightness` renders it at some dpi."""
     text = " ".join([run.text for run in canvas.runs if not run.field])
     if count_unreadable(text) > _MOST_UNREADABLE * (len(text) - text.count(" ")):
-        return "garbled", "its fonts do not say which characters their glyphs are"
+        return Verdict("garbled", "its fonts do not say which characters their glyphs are")
     if _is_gibberish(" ".join([run.text for run in canvas.runs if not run.style.mono and not run.style.math])):
-        return "garbled", "its text layer is not the text that it shows"
+        return Verdict("garbled", "its text layer is not the text that it shows")
     if has_ocr_layer(canvas) and _is_misread(text):
-        return "garbled", "it is a scan, and its hidden OCR text is full of errors"
-    if canvas.pictures or len(canvas.shapes) > 0:
-        body = _body_length(canvas)
-        if (
-            body < 12
-            and _picture_cover(canvas) > (_SCAN_COVER if canvas.runs else 0.05)
-            and _shows_writing(canvas, brightness)
-        ):
-            return "scanned", "it is a picture, with no text layer"
-        if _outlined_letters(canvas) > max(12, 4 * body):
-            return "outlines", "its text is drawn as shapes"
+        return Verdict("garbled", "it is a scan whose hidden OCR text is full of errors")
+    dpi = 72 * _JUDGED_PIXELS / max(canvas.width, canvas.height)
+    if is_bare_picture(canvas):
+        return Verdict("scanned", "it is a picture with no text layer") if shows_writing(brightness(dpi)) else None
+    if _is_overprinted_picture(canvas) and _shows_more_print(canvas, brightness(dpi)):
+        return Verdict("scanned", "it is a scan whose text layer holds only a stamp or a note")
+    if canvas.shapes and outlined_letters(canvas.shapes) > max(12, 4 * _body_length(canvas)):
+        return Verdict("outlines", "its text is drawn as shapes")
     return None
+
+
+def is_bare_picture(canvas: Canvas) -> bool:
+    least_cover = _SCAN_COVER if canvas.runs else 0.05
+    return bool(canvas.pictures) and _picture_cover(canvas) > least_cover and _body_length(canvas) < 12
+
+
+def _is_overprinted_picture(canvas: Canvas) -> bool:
+    return bool(canvas.pictures) and _picture_cover(canvas) > 0.6 and _body_length(canvas) < _LONGEST_STAMP
+
+
+def _shows_more_print(canvas: Canvas, brightness: Pixels) -> bool:
+    """Several lines more than the text layer accounts for."""
+    scale, paper = brightness.shape[1] / canvas.width, np.median(brightness[::8, ::8])
+    runs = [run for run in canvas.runs if run.turn != SLANTED and not run.style.faint]
+    for run in runs:
+        left, top, right, bottom = (max(round(edge * scale), 0) for edge in run.box)
+        brightness[max(top - 2, 0) : bottom + 3, max(left - 2, 0) : right + 3] = paper
+    return shows_print(brightness, rows=25 + 4 * len(runs))
 
 
 def count_unreadable(text: str) -> int:
@@ -78,23 +103,11 @@ def _picture_cover(canvas: Canvas) -> float:
     return float(covered.mean())
 
 
-def _shows_writing(canvas: Canvas, brightness: Callable[[float], NDArray[np.uint8]]) -> bool:
-    """Writing is thin strokes close together, which a logo or a plain cover lacks. A busy photograph may pass."""
-    pixels = brightness(72 * 1000 / max(canvas.width, canvas.height)).astype(np.int16)
-    before, middle, after = pixels[:, :-4], pixels[:, 2:-2], pixels[:, 4:]
-    strokes = (np.minimum(before, after) - middle > 20) | (middle - np.maximum(before, after) > 60)
-    begins = strokes[:, 1:] & ~strokes[:, :-1]
-    if int((begins.sum(axis=1) >= 10).sum()) >= 4:
-        return True
-    edges = np.abs(np.diff(pixels, axis=1)) > 40  # large letters have no thin strokes, but many edges in a row
-    return int(((edges[:, 1:] & ~edges[:, :-1]).sum(axis=1) >= 30).sum()) >= 4
-
-
-def _outlined_letters(canvas: Canvas) -> float:
+def outlined_letters(drawn: list[Paint]) -> float:
     """Letters vary. A chart's markers are one shape over and over."""
     shapes = Counter(
         (shape.segments, round(shape.width), round(shape.height))
-        for shape in canvas.shapes
+        for shape in drawn
         if shape.filled and shape.segments >= 8 and (3 < shape.height < 30 or shape.segments > 40 * shape.height)
     )
     most = max(0.25 * shapes.total(), 4)

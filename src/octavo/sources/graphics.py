@@ -37,6 +37,20 @@ def add_graphics(canvas: Canvas, layers: list[Layer]) -> None:
                 canvas.fills.append(gradient)
 
 
+def picture_resolution(layers: list[Layer], area: Rect) -> float | None:
+    """In dots to the inch, of the finest picture among those that fill most of the area."""
+    resolutions, covered = [], 0.0
+    for layer in layers:
+        for handle in layer.of_type(pdfium.FPDF_PAGEOBJ_IMAGE):
+            place = Rect(*layer.boxes([handle])[0].tolist())
+            shared = max(place.overlap_x(area), 0) * max(place.overlap_y(area), 0)
+            if shared > 0.02 * area.area:
+                width, height = native.ask_ints(native.image_size, [handle], 2)[0].tolist()
+                resolutions.append(72 * (width * height / place.area) ** 0.5)
+                covered += shared
+    return max(resolutions) or None if covered > 0.5 * area.area else None
+
+
 def _visible_part(layer: Layer, handle: Handle) -> Rect:
     return Rect(*intersect(layer.boxes([handle])[0], layer.window(handle)).tolist())
 

@@ -1,8 +1,6 @@
 """Opens a PDF, and gives each page's canvas and pixels."""
 
 import ctypes
-import io
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,28 +8,26 @@ from typing import Any
 import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
-from numpy.typing import NDArray
 
 from octavo import limits
-from octavo.canvas import Canvas
+from octavo.canvas import Canvas, Rect
 from octavo.draft import Bookmark, FileFacts
 from octavo.errors import InputError, LimitError, PasswordError
 from octavo.model import Box
 from octavo.sources.annotations import add_annotations, read_string
 from octavo.sources.glyphs import read_glyphs
-from octavo.sources.graphics import add_graphics
+from octavo.sources.graphics import add_graphics, picture_resolution
 from octavo.sources.objects import read_layers
+from octavo.sources.page import Pixels, SourcePage, rendering_size
 from octavo.sources.repairs import repair, widen_undrawable
 from octavo.sources.runs import glyphs_to_runs
 from octavo.sources.space import Transform
 from octavo.sources.tags import read_tagged_headings
 
 _MOST_BOOKMARKS = 50_000
-_LONGEST_SIDE = 30_000  # pixels
-_PHOTO_COLORS = 4096  # a crop with more colours than this is stored as JPEG
 
 
-class PdfPage:
+class PdfPage(SourcePage):
     def __init__(self, document: Any, page: Any, number: int) -> None:
         self._document, self._page, self.number = document, page, number
         self.width, self.height = page.get_size()
@@ -42,7 +38,7 @@ class PdfPage:
 
     def canvas(self) -> Canvas:
         page = self._page.raw
-        space = Transform.to_viewer(self._page.get_bbox(), self._page.get_rotation())
+        space = self._space()
         canvas = Canvas(self.width, self.height)
         layers = read_layers(page, space, self.width, self.height)
         widen_undrawable(layers)
@@ -65,41 +61,25 @@ class PdfPage:
         return canvas
 
     def label(self) -> str | None:
-        """The page's number as the file names it, such as "iv"."""
         return read_string(pdfium.FPDF_GetPageLabel, self._document.raw, self.number - 1) or None
 
-    def picture(self, box: Box, dpi: float) -> tuple[bytes, str]:
-        """Part of the page as an image file, and that file's suffix."""
-        image = self._render(box, dpi).to_pil()
-        file = io.BytesIO()
-        if image.getcolors(_PHOTO_COLORS) is None:
-            image.save(file, "JPEG", quality=88)
-            return file.getvalue(), ".jpg"
-        image.save(file, "PNG", compress_level=2)
-        return file.getvalue(), ".png"
+    def own_dpi(self, box: Box) -> float | None:
+        layers = read_layers(self._page.raw, self._space(), self.width, self.height)
+        return picture_resolution(layers, Rect(*box))
 
-    def brightness(self, dpi: float) -> NDArray[np.uint8]:
-        """Each pixel's darkest channel, so that any colour stands out from white."""
-        rgb = self._render(Box(0, 0, self.width, self.height), dpi).to_numpy()
-        return np.asarray(np.minimum(np.minimum(rgb[:, :, 0], rgb[:, :, 1]), rgb[:, :, 2]), np.uint8)
-
-    def pixels(self, dpi: float) -> tuple[int, int, bytes]:
-        """The whole page: its width and height in pixels, and RGB bytes."""
-        image = self._render(Box(0, 0, self.width, self.height), dpi).to_pil()
-        return image.width, image.height, image.tobytes()
-
-    def _render(self, box: Box, dpi: float) -> Any:
-        across, down = max(box.right - box.left, 1), max(box.bottom - box.top, 1)
-        scale = min(dpi / 72, math.sqrt(limits.MAX_RENDER_PIXELS / (across * down)), _LONGEST_SIDE / max(across, down))
-        width, height = max(int(across * scale), 1), max(int(down * scale), 1)
+    def render(self, box: Box, dpi: float, *, annotations: bool = True) -> Pixels:
+        scale, width, height = rendering_size(box, dpi)
         bitmap = pypdfium2.PdfBitmap.new_native(width, height, pdfium.FPDFBitmap_BGR, rev_byteorder=True)
         bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
         place = [round(length * scale) for length in (-box.left, -box.top, self.width, self.height)]
-        arguments = (bitmap, self._page, *place, 0, pdfium.FPDF_ANNOT | pdfium.FPDF_REVERSE_BYTE_ORDER)
-        pdfium.FPDF_RenderPageBitmap(*arguments)
+        flags = pdfium.FPDF_ANNOT * annotations | pdfium.FPDF_REVERSE_BYTE_ORDER
+        pdfium.FPDF_RenderPageBitmap(bitmap, self._page, *place, 0, flags)
         if self._document.formenv:
-            pdfium.FPDF_FFLDraw(self._document.formenv, *arguments)
-        return bitmap
+            pdfium.FPDF_FFLDraw(self._document.formenv, bitmap, self._page, *place, 0, flags)
+        return np.array(bitmap.to_numpy())
+
+    def _space(self) -> Transform:
+        return Transform.to_viewer(self._page.get_bbox(), self._page.get_rotation())
 
 
 class PdfFile:

@@ -11,6 +11,7 @@ from octavo.structure.headings.tree import HeadingSurvey
 from octavo.structure.hyphens import Hyphens
 from octavo.structure.paragraph_joins import ParagraphJoiner
 from octavo.structure.publish import publish
+from octavo.structure.sizes import SizeSurvey
 from octavo.structure.table_joins import TableSurvey
 from octavo.structure.table_parts import apply_part
 
@@ -20,18 +21,23 @@ class Assembly:
 
     def __init__(self, pages: Callable[[], Iterable[DraftPage]], bookmarks: list[Bookmark]) -> None:
         body_survey, furniture, self._hyphens = BodySurvey(), FurnitureSurvey(), Hyphens()
-        entries = []
+        self._sizes, entries = SizeSurvey(), []
         for page in pages():
+            self._sizes.add(page)
             body_survey.add(page)
             entries += read_entries(page)
             furniture.add(page)
             self._hyphens.add(page)
+        if self._sizes:
+            body_survey = BodySurvey()
+            for page in pages():
+                body_survey.add(self._sizes.settle(page))
         body = body_survey.result()
         self._furniture = furniture.result(body)
 
         headings, tables = HeadingSurvey(body, entries, bookmarks), TableSurvey()
         for page in pages():
-            self._furniture.apply(page)
+            self._furniture.apply(self._sizes.settle(page))
             tables.add(page)
             headings.add(page)
         self.tree = headings.result()
@@ -47,7 +53,7 @@ class Assembly:
 
     def finish(self, page: DraftPage) -> Page:
         """Call this for each page in order."""
-        self._furniture.apply(page)
+        self._furniture.apply(self._sizes.settle(page))
         self._hyphens.settle(page)
         last_part = None
         for part in self._tables.parts.get(page.number, ()):

@@ -2,15 +2,18 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import closing
-from typing import Self, TypeVar
+from typing import Self, TypeVar, cast
+
+from msgspec.structs import replace
 
 from octavo.draft import FileFacts
 from octavo.errors import InputError, error_from_code
 from octavo.options import Options
 from octavo.workers.failures import failed_page
 from octavo.workers.messages import (
+    Deferred,
     FileRef,
     Inspect,
     Inspected,
@@ -22,10 +25,12 @@ from octavo.workers.messages import (
     Reply,
     Request,
 )
+from octavo.workers.ocr_supply import OcrSupply
 from octavo.workers.pool import POOL
 from octavo.workers.process import Worker, WorkerLostError
+from octavo.workers.window import Window
 
-R = TypeVar("R", Inspected, PageRead, Pixels)
+R = TypeVar("R", Inspected, Pixels)
 
 _IN_PROCESS = threading.Lock()  # pdfium is not safe for threads
 
@@ -33,7 +38,7 @@ _IN_PROCESS = threading.Lock()  # pdfium is not safe for threads
 class Crew:
     def __init__(self, options: Options) -> None:
         self.size = options.worker_count
-        self._timeout = options.page_timeout
+        self._timeout, self._ocr = options.page_timeout, OcrSupply(options)
         self._queue = ThreadPoolExecutor(max(self.size, 1), thread_name_prefix="octavo")
         self._working: set[Worker] = set()
         self._cancelled = False
@@ -57,39 +62,50 @@ class Crew:
     def render(self, file: FileRef, page: int, dpi: float) -> Pixels:
         return self._ask_once(Render(file, page, dpi), Pixels)
 
-    def read(self, request: ReadPages, keep: Callable[[PageRead], None]) -> Future[None]:
+    def read(self, request: ReadPages, keep: Callable[[PageRead], None]) -> Window:
         """Queue a window. `keep` is called, on another thread, exactly once for each of its pages."""
-        return self._queue.submit(self._read, request, keep)
+        window = Window(self._queue)
 
-    def _read(self, request: ReadPages, keep: Callable[[PageRead], None]) -> None:
+        def take(page: PageRead | Deferred) -> None:
+            if isinstance(page, PageRead):
+                keep(page)
+                return
+            # OCR takes a thousand times longer than a text layer, so such pages are shared out one by one.
+            self._ocr.expect_page()
+            task = window.add(lambda: self._read(replace(request, pages=[page.number], ocr=self._ocr.means()), take))
+            task.add_done_callback(lambda _: self._ocr.page_done())
+
+        window.add(lambda: self._read(request, take))
+        return window
+
+    def _read(self, request: ReadPages, take: Callable[[PageRead | Deferred], None]) -> None:
         remaining, suspect = list(request.pages), None
         while remaining:
             try:
-                for page in self._ask(ReadPages(request.file, remaining, request.dpi), PageRead, len(remaining)):
-                    keep(page)
+                for page in self._ask(replace(request, pages=remaining), len(remaining)):
+                    take(cast(PageRead | Deferred, page))
                     remaining = remaining[1:]
             except WorkerLostError as lost:
                 # A worker can die through no fault of the page in hand, so a crash must happen twice.
                 if lost.reason != "crashed" or suspect == remaining[0]:
-                    keep(failed_page(remaining.pop(0), lost.reason, str(lost)))
+                    take(failed_page(remaining.pop(0), lost.reason, str(lost)))
                 else:
                     suspect = remaining[0]
 
     def _ask_once(self, request: Request, kind: type[R], *, retry: bool = True) -> R:
         try:
-            (reply,) = self._ask(request, kind, 1)
+            (reply,) = self._ask(request, 1)
         except WorkerLostError as lost:
             if retry and lost.reason == "crashed":
                 return self._ask_once(request, kind, retry=False)
             raise InputError(f"the file could not be opened: {lost}") from None
-        return reply
+        return cast(R, reply)
 
-    def _ask(self, request: Request, kind: type[R], count: int) -> Iterator[R]:
+    def _ask(self, request: Request, count: int) -> Iterator[Reply]:
         for reply in self._from_worker(request, count) if self.size else self._from_this_process(request):
             if isinstance(reply, Refused):
                 raise error_from_code(reply.code, reply.message)
-            if isinstance(reply, kind):
-                yield reply
+            yield reply
 
     def _from_worker(self, request: Request, count: int) -> Iterator[Reply]:
         self._check_cancelled()

@@ -1,24 +1,47 @@
 """Answers requests. This is the part of a worker that holds files open and runs the readers."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from octavo.errors import LimitError, OctavoError
-from octavo.readers.text import read_page
-from octavo.sources.pdf import PdfFile
+from octavo.errors import LimitError, ModelError, OctavoError
+from octavo.readers.routing import read_page
+from octavo.sources.files import open_file
+from octavo.sources.pdf import PdfFile, PdfPage
 from octavo.workers.failures import failed_page
-from octavo.workers.messages import FileRef, Inspect, Inspected, PageRead, Pixels, ReadPages, Refused, Reply, Request
+from octavo.workers.messages import (
+    Deferred,
+    FileRef,
+    Inspect,
+    Inspected,
+    PageRead,
+    Pixels,
+    ReadPages,
+    Refused,
+    Reply,
+    Request,
+)
 
-# pdfium keeps every object that it has parsed until the file is closed. An index page may have a thousand links.
+if TYPE_CHECKING:
+    from octavo.readers.ocr import OcrReader
+    from octavo.sources.images import ImageFile
+
+# pdfium keeps every object that it has parsed until the file is closed. An index page may have a thousand links, and
+# a scan's one object is megabytes.
 _OBJECTS_PER_OPENING = 3000
-_OBJECTS_PER_PAGE = 25
+_OBJECTS_PER_PAGE, _OBJECTS_PER_SCAN = 25, 500
+
+
+class _OcrNotGivenError(Exception):
+    pass
 
 
 class Desk:
     def __init__(self) -> None:
         self._ref: FileRef | None = None
-        self._file: PdfFile | None = None
+        self._file: PdfFile | ImageFile | None = None
         self._parsed = 0
 
     def answer(self, request: Request) -> Iterator[Reply]:
@@ -29,10 +52,11 @@ class Desk:
                 yield Inspected(facts)
             elif isinstance(request, ReadPages):
                 for number in request.pages:
-                    yield self._read(self._open(request.file), number, request.dpi)
+                    yield self._read(self._open(request.file), number, request)
             else:
                 with self._open(request.file).page(request.page) as page:
-                    yield Pixels(*page.pixels(request.dpi))
+                    rgb = page.render(page.box, request.dpi)
+                    yield Pixels(rgb.shape[1], rgb.shape[0], rgb.tobytes())
         except OctavoError as error:
             yield Refused(error.code, str(error))
 
@@ -41,20 +65,35 @@ class Desk:
             self._file.close()
         self._ref = self._file = None
 
-    def _open(self, ref: FileRef) -> PdfFile:
+    def _open(self, ref: FileRef) -> "PdfFile | ImageFile":
         if self._file is None or ref != self._ref or self._parsed >= _OBJECTS_PER_OPENING:
             self.close()
-            self._file, self._ref, self._parsed = PdfFile(ref.path, ref.password), ref, 0
+            self._file, self._ref, self._parsed = open_file(ref.path, ref.password), ref, 0
         self._parsed += _OBJECTS_PER_PAGE
         return self._file
 
-    def _read(self, file: PdfFile, number: int, dpi: float | None) -> PageRead:
+    def _read(self, file: "PdfFile | ImageFile", number: int, request: ReadPages) -> PageRead | Deferred:
         try:
             with file.page(number) as page:
-                self._parsed += page.annotation_count
-                draft, pictures = read_page(page, dpi)
-            return PageRead(number, msgspec.msgpack.encode(draft), draft.failure is not None, pictures)
+                self._parsed += page.annotation_count if isinstance(page, PdfPage) else 0
+                self._parsed += _OBJECTS_PER_SCAN * bool(request.ocr)
+                draft, pictures = read_page(page, request.settings, partial(_ocr_reader, request))
+            return PageRead(number, msgspec.msgpack.encode(draft), bool(draft.failure or draft.fallback), pictures)
+        except _OcrNotGivenError:
+            return Deferred(number)
         except OctavoError as error:
             return failed_page(number, "limit" if isinstance(error, LimitError) else "damaged", str(error))
         except Exception as error:  # a fault of ours on one page must not cost the others
             return failed_page(number, "crashed", f"reading it raised {type(error).__name__}: {error}")
+
+
+def _ocr_reader(request: ReadPages) -> "OcrReader":
+    if request.ocr is None:
+        raise _OcrNotGivenError
+    if request.ocr.weights is None:
+        raise ModelError(request.ocr.problem)
+    try:
+        from octavo.readers.ocr import OcrReader
+    except ImportError as error:
+        raise ModelError(f"the OCR libraries cannot be loaded: {error}") from None
+    return OcrReader(request.ocr.weights, request.ocr.device, request.ocr.threads, request.settings)

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from octavo.draft import FileFacts
+from octavo.readers.settings import OcrMeans, Settings
 
 OUT_OF_MEMORY_STATUS = 86
 _LENGTH = struct.Struct("<Q")
@@ -23,11 +24,12 @@ class Inspect(Struct, tag=True):
 
 
 class ReadPages(Struct, tag=True):
-    """Answered by one `PageRead` for each page, in order."""
+    """Answered by a `PageRead` or a `Deferred` for each page, in order."""
 
     file: FileRef
     pages: list[int]
-    dpi: float | None
+    settings: Settings
+    ocr: OcrMeans | None = None
 
 
 class Render(Struct, tag=True):
@@ -47,8 +49,14 @@ class Inspected(Struct, tag=True):
 class PageRead(Struct, tag=True):
     number: int
     draft: bytes  # stays encoded on its way to the store
-    failed: bool
+    failed: bool  # or fell back to a lesser reader: either way, a new run tries it again
     pictures: dict[str, bytes] = {}
+
+
+class Deferred(Struct, tag=True):
+    """The page needs OCR, which the request did not give."""
+
+    number: int
 
 
 class Pixels(Struct, tag=True):
@@ -63,7 +71,7 @@ class Refused(Struct, tag=True):
 
 
 Request = Inspect | ReadPages | Render
-Reply = Ready | Inspected | PageRead | Pixels | Refused
+Reply = Ready | Inspected | PageRead | Deferred | Pixels | Refused
 
 
 def send(pipe: IO[bytes], message: Request | Reply) -> None:

@@ -48,6 +48,8 @@ def write_files(result: Result, target: Target, options: Options) -> None:
         for page in result.pages:
             for name in _pictures_in(page.blocks):
                 save_picture(name)
+        for name in filter(None, (region.image for region in result.report.doubtful_regions)):
+            save_picture(name)
     for kind, path in target.files.items():
         if kind in SUFFIXES:
             write_whole(path, map(str.encode, render(result, kind, options, save_picture)))

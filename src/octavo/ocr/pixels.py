@@ -1,0 +1,68 @@
+"""Small operations on images, which the other steps share."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from octavo.canvas import Rect
+
+Image = NDArray[Any]  # 8 bits: RGB, grey, or a mask of 0 and 1
+Reals = NDArray[Any]
+
+
+def grey(image: Image) -> Image:
+    return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+
+
+def morph(image: Image, operation: int, width: float, height: float) -> Image:
+    """With a rectangle of odd sides, since an even one would shift the image."""
+    return cv2.morphologyEx(image, operation, np.ones((int(height) | 1, int(width) | 1), np.uint8))
+
+
+class Blob(Rect, eq=False):
+    """A connected part of a mask."""
+
+    outline: Reals
+    mask: Image
+
+    def pixels(self) -> Image:
+        """Which pixels of its box belong to it."""
+        inside = np.zeros((int(self.height), int(self.width)), np.uint8)
+        cv2.drawContours(inside, [self.outline], 0, 1, cv2.FILLED, offset=(-int(self.left), -int(self.top)))
+        return (inside & self.mask[window(self)]).view(bool)
+
+
+def blobs(mask: Image) -> list[Blob]:
+    """By tracing outlines, which on a sparse mask is ten times faster than labelling every pixel."""
+    mask = mask.view(np.uint8)
+    outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    outer = [outline for index, outline in enumerate(outlines) if family[0, index, 3] < 0][::-1]
+    boxes = map(cv2.boundingRect, outer)
+    return [Blob(x, y, x + w, y + h, outline, mask) for (x, y, w, h), outline in zip(boxes, outer, strict=True)]
+
+
+def window(rect: Rect, pad: float = 0) -> tuple[slice, slice]:
+    """For indexing an image."""
+    left, top, right, bottom = (max(round(edge), 0) for edge in grown(rect, pad).box)
+    return slice(top, bottom), slice(left, right)
+
+
+def grown(rect: Rect, pad: float) -> Rect:
+    return Rect(rect.left - pad, rect.top - pad, rect.right + pad, rect.bottom + pad)
+
+
+def scaled(rect: Rect, factor: float) -> tuple[float, float, float, float]:
+    return rect.left * factor, rect.top * factor, rect.right * factor, rect.bottom * factor
+
+
+def stretches(flags: NDArray[Any]) -> NDArray[Any]:
+    """The start and stop of each unbroken stretch of true values."""
+    return np.flatnonzero(np.diff(flags.astype(bool), prepend=False, append=False)).reshape(-1, 2)
+
+
+def weighted_quantile(values: Any, weights: Any, share: float = 0.5) -> float:
+    order = np.argsort(values)
+    reached = np.cumsum(np.asarray(weights)[order])
+    return float(np.asarray(values)[order][np.searchsorted(reached, share * reached[-1])])

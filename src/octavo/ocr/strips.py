@@ -1,0 +1,101 @@
+"""From the detector's marks to the strips of an image that each hold one line of text."""
+
+import math
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from msgspec import Struct
+
+from octavo.canvas import Rect
+from octavo.ocr.pixels import Image, Reals, blobs, window
+
+_MARKED, _CONVINCING = 0.25, 0.45  # for a pixel, and on average for a core
+_HEIGHT = 2.9  # of a line, against its core
+_MOST_TILT = math.radians(14)
+
+
+class Core(Struct):
+    """The middle of a line of text, as the detector marks it."""
+
+    xs: Reals
+    ys: Reals
+    angle: float  # of its long axis, clockwise
+    length: float
+    thickness: float
+
+    @property
+    def is_long(self) -> bool:
+        """Long enough to show which way its text runs."""
+        return self.length > 6 * self.thickness
+
+    @property
+    def is_level(self) -> bool:
+        return abs(self.angle) < _MOST_TILT or self.length < 3.5 * self.thickness
+
+    @property
+    def height(self) -> float:
+        return _HEIGHT * self.thickness
+
+    def crop(self, image: Image) -> Image:
+        """Turned so that it lies level, though perhaps upside down."""
+        center = float(self.xs.mean()), float(self.ys.mean())
+        size = round(self.length + self.height), max(round(self.height), 2)
+        matrix = cv2.getRotationMatrix2D(center, math.degrees(self.angle), 1)
+        matrix[:, 2] = matrix[:, 2] + np.divide(size, 2) - center
+        return cv2.warpAffine(image, matrix, size, borderMode=cv2.BORDER_REPLICATE)
+
+
+class Strip(Rect, eq=False):
+    """A level line, which may bend as a photographed page does. The box is where it would be if it were straight."""
+
+    bend: tuple[float, ...] = (0.0,)  # a polynomial from x to how far the middle lies below the box's
+
+    def crop(self, image: Image, height: float) -> Image:
+        xs = np.arange(round(self.left), round(self.right), dtype=np.float32)
+        rows = np.arange(round(height), dtype=np.float32) + round(self.center_y - height / 2)
+        ys = (rows[:, None] + np.polyval(self.bend, xs)).astype(np.float32)
+        return cv2.remap(image, np.tile(xs, (len(rows), 1)), ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def find_cores(marks: Reals, scale: float) -> list[Core]:
+    """`scale` is the size of the marks against the image, in whose pixels the cores are given."""
+    cores = []
+    for place in blobs(marks > _MARKED):
+        rows, columns = np.nonzero(place.pixels())
+        strength = marks[window(place)][rows, columns]
+        if len(rows) < 5 or strength.mean() < _CONVINCING:
+            continue
+        xs, ys = (columns + place.left + 0.5) / scale, (rows + place.top + 0.5) / scale
+        (xx, xy), (_, yy) = np.cov(xs, ys, aweights=strength)
+        angle = math.atan2(2 * xy, xx - yy) / 2
+        length = float(np.ptp(xs * math.cos(angle) + ys * math.sin(angle))) + 1 / scale
+        cores.append(Core(xs, ys, angle, length, float(strength.sum()) / scale**2 / length))
+    return cores
+
+
+def to_strip(core: Core, width: int) -> Strip:
+    middle, left, right = float(core.ys.mean()), float(core.xs.min()), float(core.xs.max())
+    height = core.height
+    if not core.is_long:  # a short core is shrunk by less, and may be taller than it is wide
+        across, down = right - left + 1, float(np.ptp(core.ys)) + 1
+        height = max(min(height, 1.15 * down + 1.9 * across * down / (across + down)), 1.6 * down)
+    bend: tuple[float, ...] = (0.0,)
+    if core.length > 4 * height:
+        fitted = np.polyfit(core.xs, core.ys - middle, 2 if core.length > 10 * height else 1)
+        if np.ptp(np.polyval(fitted, np.linspace(left, right, 9))) > 0.2 * height:
+            bend = tuple(fitted)
+    pad = 0.5 * height
+    return Strip(max(left - pad, 0), middle - height / 2, min(right + pad, width), middle + height / 2, bend)
+
+
+def cut_at_walls(strip: Strip, verticals: list[Rect]) -> list[Strip]:
+    """The detector often runs two cells of a table together."""
+    walls = [rule for rule in verticals if strip.left < rule.center_x < strip.right]
+    walls = sorted((rule for rule in walls if rule.overlap_y(strip) > 0.8 * strip.height), key=lambda rule: rule.left)
+    ends = [(strip.left, strip.left), *((rule.left - 1, rule.right + 1) for rule in walls), (strip.right, strip.right)]
+    return [
+        strip.moved_to((left, strip.top, right, strip.bottom))
+        for (_, left), (right, _) in pairwise(ends)
+        if right - left > max((0.6 if walls else 0.2) * strip.height, 3)
+    ]

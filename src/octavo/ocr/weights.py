@@ -1,0 +1,58 @@
+"""Finds the OCR models: in a folder that the user names, or in their makers' repositories on the hub."""
+
+import os
+from pathlib import Path
+
+from msgspec import Struct
+
+from octavo.errors import ModelError, OptionsError
+
+DETECTOR, RECOGNIZER = "PP-OCRv6_small_det_onnx", "PP-OCRv6_small_rec_onnx"
+_OWNER = "PaddlePaddle"
+_HUB_FILES = ((DETECTOR, "inference.onnx"), (RECOGNIZER, "inference.onnx"), (RECOGNIZER, "inference.yml"))
+_RAPIDOCR_FILES = ("PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx")
+_REMEDY = (
+    f"set HF_ENDPOINT to a mirror, or put the repositories {_OWNER}/{DETECTOR} and {_OWNER}/{RECOGNIZER} in a folder "
+    "and name it with --ocr-models"
+)
+
+
+class Weights(Struct, frozen=True):
+    """Paths, as bytes because they need not be valid Unicode."""
+
+    detector: bytes
+    recognizer: bytes
+    alphabet: bytes | None = None  # with none, the recognizer holds its own
+
+
+def weights_in(name: str) -> Weights:
+    folder = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111
+    layouts = ([folder / repository / file for repository, file in _HUB_FILES], [folder / f for f in _RAPIDOCR_FILES])
+    for paths in layouts:
+        if all(map(os.path.isfile, paths)):
+            return Weights(*map(os.fsencode, paths))
+    hub, rapidocr = ", ".join(map("/".join, _HUB_FILES)), " and ".join(_RAPIDOCR_FILES)
+    raise OptionsError(f"there are no OCR models in {name}: it must be a folder with {hub}; or with {rapidocr}")
+
+
+def fetch_weights() -> Weights:
+    """From the hub's cache, with no network, once they are there."""
+    import huggingface_hub as hub
+
+    paths = []
+    for repository, file in _HUB_FILES:
+        path = hub.try_to_load_from_cache(f"{_OWNER}/{repository}", file)
+        if not isinstance(path, str):
+            try:
+                path = hub.hf_hub_download(f"{_OWNER}/{repository}", file)
+            except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the system's
+                cause = "offline mode is on" if hub.constants.HF_HUB_OFFLINE else _cause(error)
+                raise ModelError(f"the OCR models could not be fetched ({cause}): {_REMEDY}") from None
+        paths.append(os.fsencode(path))
+    return Weights(*paths)
+
+
+def _cause(error: BaseException) -> str:
+    error = error.__cause__ or error
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    return f"the hub answered {status}" if status else str(error).partition("\n")[0][:100] or type(error).__name__

@@ -1,0 +1,130 @@
+"""Reads a page, or a part of one, from its pixels."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from octavo.canvas import Canvas, Rect, Run, project_box
+from octavo.draft import DraftBlock, DraftDoubt, DraftPage, Projection, walk
+from octavo.layout.lines import rows_of, runs_to_lines
+from octavo.layout.page import lay_out
+from octavo.model import Box, Span, Word
+from octavo.ocr.doubts import find_doubts
+from octavo.ocr.engine import Engine
+from octavo.ocr.pixels import Reals, grown, scaled, window
+from octavo.ocr.scan import Scan, read_scan
+from octavo.ocr.weights import Weights
+from octavo.prose import reading_length
+from octavo.readers.settings import Settings
+from octavo.sources.page import Pixels, SourcePage
+
+_LEAST_FIGURE_TEXT = 24  # less is a logo's, or a sign in a photograph
+_engine = lru_cache(maxsize=1)(Engine)
+
+
+class OcrReader:
+    def __init__(self, weights: Weights, device: str, threads: int, settings: Settings) -> None:
+        self._engine, self._threads, self._settings = _engine(weights, device), threads, settings
+
+    def read_page(self, page: SourcePage, canvas: Canvas, reason: str) -> tuple[DraftPage, Callable[[Box], Pixels]]:
+        """The draft is upright, however the sheet lay; the function cuts its pictures from the upright image."""
+        scan, to_viewer = self._scan(page, page.box)
+        from_viewer = np.linalg.inv(to_viewer).ravel().tolist()
+        scan.canvas.notes += [note.moved_to(project_box(from_viewer, note.box)) for note in canvas.notes]
+        draft = DraftPage(page.number, scan.canvas.width, scan.canvas.height, lay_out(scan.canvas), "ocr", reason)
+        draft.measured, draft.words, draft.doubts = True, _words(scan), find_doubts(scan)
+        draft.projection = Projection(page.width, page.height, to_viewer.ravel().tolist())
+        _flag_doubts(draft.blocks, draft.doubts)
+        shrink = min(self._settings.picture_dpi / 72 / scan.scale, 1)
+
+        def render(box: Box) -> Pixels:
+            part = scan.image[window(Rect(*scaled(Rect(*box), scan.scale)))]
+            size = [max(round(side * shrink), 1) for side in part.shape[1::-1]]
+            return np.asarray(cv2.resize(part, size, interpolation=cv2.INTER_AREA), np.uint8)
+
+        return draft, render
+
+    def read_figure(self, page: SourcePage, draft: DraftPage, figure: DraftBlock) -> None:
+        """A picture of text or of a table gives way to its blocks. A chart or a diagram stays, and gains its words."""
+        scan, to_viewer = self._scan(page, figure.box)
+        lines = runs_to_lines(scan.canvas.runs)
+        text = "\n".join(" ".join(line.text for line in row) for row in rows_of(lines))
+        if reading_length(text) < _LEAST_FIGURE_TEXT or np.median([line.confidence for line in scan.lines] or 0) < 0.7:
+            return
+        matrix = to_viewer.ravel().tolist()
+        draft.words += [Word(w.text, project_box(matrix, w.box), w.confidence) for w in _words(scan)]
+        draft.reader_reason = "its text layer is sound, and OCR read its pictures"
+        blocks = lay_out(scan.canvas, is_excerpt=True)
+        if not _is_plain_content(blocks, scan.canvas):
+            figure.spans = [Span("\n".join(filter(None, (text, figure.text))))]
+            return
+        doubts = find_doubts(scan)
+        _flag_doubts(blocks, doubts)
+        draft.doubts += [DraftDoubt(project_box(matrix, doubt.box), doubt.reason) for doubt in doubts]
+        for block in walk(blocks):
+            block.project(matrix)
+        if figure.spans:
+            blocks.append(DraftBlock("paragraph", figure.box, figure.spans))
+        _replace_block(draft.blocks, figure, blocks)
+
+    def mend_runs(self, page: SourcePage, canvas: Canvas, runs: list[Run]) -> None:
+        """Replace each run's text with what the page shows there."""
+        for run in runs:
+            crop = page.render(grown(run, 0.12 * run.style.size).box, 72 * 40 / run.style.size)
+            reading = self._engine.read_line(crop)
+            if reading.confidence > 0.8:
+                mended = Run.spread(reading.text.strip(), run, run.style, run.order)
+                run.text, run.edges = mended.text, mended.edges
+
+    def _scan(self, page: SourcePage, box: Box) -> tuple[Scan, Reals]:
+        """With the projection from the scan's points to the page's."""
+        settings = self._settings
+        image = page.render(box, settings.ocr_dpi(page.own_dpi(box)), annotations=False)
+        scale = image.shape[1] / max(box.right - box.left, 1)
+        scan = read_scan(image, scale, self._engine, threads=self._threads, resize=settings.resize)
+        to_page = np.array([[1 / scale, 0, box.left], [0, 1 / scale, box.top], [0, 0, 1]])
+        return scan, to_page @ np.linalg.inv(scan.matrix) @ np.diag([scale, scale, 1])
+
+
+def _words(scan: Scan) -> list[Word]:
+    words = [word for line in scan.lines for word in line.words]
+    return [Word(word.text, Box(*scaled(word, 1 / scan.scale)), round(word.confidence, 3)) for word in words]
+
+
+def _flag_doubts(blocks: list[DraftBlock], doubts: list[DraftDoubt]) -> None:
+    """A block that lies mostly in a doubtful region is of that region's kind."""
+    for block in walk(blocks) if doubts else ():
+        place = Rect(*block.box)
+        for doubt in doubts if block.setting else ():
+            region = Rect(*doubt.box)
+            if max(place.overlap_x(region), 0) * max(place.overlap_y(region), 0) > 0.6 * place.area:
+                block.handwritten |= doubt.reason == "handwriting"
+                if doubt.reason == "formula" and block.kind == "paragraph":
+                    block.kind, block.setting = "formula", None
+
+
+def _is_plain_content(blocks: list[DraftBlock], canvas: Canvas) -> bool:
+    if sum(Rect(*block.box).area for block in blocks if block.kind == "figure") > 0.12 * canvas.width * canvas.height:
+        return False
+    lengths = [(block, sum(reading_length(inner.text) for inner in walk([block]))) for block in blocks]
+    solid = sum(length for block, length in lengths if block.table or (length > 40 and block.kind != "figure"))
+    return solid > 0.6 * sum(length for _, length in lengths)
+
+
+def _replace_block(blocks: list[DraftBlock], old: DraftBlock, new: list[DraftBlock]) -> None:
+    """At any depth. A caption passes to the table that took its figure's place."""
+    place = next((index for index, block in enumerate(blocks) if block is old), None)
+    if place is None:
+        for cell in (cell for block in blocks if block.table for cell in block.table.cells):
+            _replace_block(cell.blocks, old, new)
+        return
+    heir = next((place + index for index, block in enumerate(new) if block.table), None)
+    for block in blocks:
+        if block.caption_of is not None and block.caption_of >= place:
+            block.caption_of = heir if block.caption_of == place else block.caption_of + len(new) - 1
+    for block in new:
+        if block.caption_of is not None:
+            block.caption_of += place
+    blocks[place : place + 1] = new

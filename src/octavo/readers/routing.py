@@ -1,0 +1,74 @@
+"""Gives each page, and each picture on it, to the cheapest reader that can be trusted with it."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from octavo.canvas import Canvas
+from octavo.draft import DraftPage
+from octavo.errors import ModelError
+from octavo.model import Box
+from octavo.readers.crops import crop_pictures
+from octavo.readers.regions import garbled_runs, pictured_text
+from octavo.readers.settings import Settings
+from octavo.readers.text import give_up, read_text_layer
+from octavo.readers.trust import is_bare_picture, judge
+from octavo.sources.page import Pixels, SourcePage
+
+if TYPE_CHECKING:
+    from octavo.readers.ocr import OcrReader
+
+Render = Callable[[Box], Pixels]
+GetOcr = Callable[[], "OcrReader"]  # called only when OCR is needed; raises ModelError if there is none
+
+
+def read_page(page: SourcePage, settings: Settings, get_ocr: GetOcr) -> tuple[DraftPage, dict[str, bytes]]:
+    """The page, and its pictures by file name."""
+    started = time.perf_counter()
+    canvas = page.canvas()
+    extracted = time.perf_counter()
+    draft, render = _route(page, canvas, settings, get_ocr)
+    draft.label = page.label()
+    read = time.perf_counter()
+    pictures = crop_pictures(draft, render or partial(page.render, dpi=settings.picture_dpi)) if settings.images else {}
+    seconds = {"extract": extracted - started, "read": read - extracted, "pictures": time.perf_counter() - read}
+    draft.timings = {stage: round(duration, 4) for stage, duration in seconds.items()}
+    return draft, pictures
+
+
+def _route(page: SourcePage, canvas: Canvas, settings: Settings, get_ocr: GetOcr) -> tuple[DraftPage, Render | None]:
+    if settings.reader == "text":
+        verdict = judge(canvas, page.brightness)
+        return give_up(page, canvas, verdict, "OCR is off") if verdict else read_text_layer(page, canvas), None
+    if settings.reader == "ocr" or is_bare_picture(canvas):
+        with suppress(ModelError):  # the text layer gets its turn below
+            reason = "it was asked for" if settings.reader == "ocr" else "it is a picture with no text layer"
+            return get_ocr().read_page(page, canvas, reason)
+    if verdict := judge(canvas, page.brightness):
+        try:
+            return get_ocr().read_page(page, canvas, verdict.message)
+        except ModelError as error:
+            return give_up(page, canvas, verdict, str(error)), None
+    return _read_mixed(page, canvas, settings, get_ocr), None
+
+
+def _read_mixed(page: SourcePage, canvas: Canvas, settings: Settings, get_ocr: GetOcr) -> DraftPage:
+    """The text layer, and OCR for only those parts that it lacks."""
+    fallback = None
+    try:
+        if settings.reader == "ocr":
+            get_ocr()
+        if garbled := garbled_runs(canvas):
+            get_ocr().mend_runs(page, canvas, garbled)
+    except ModelError as error:
+        fallback = f"only its text layer was read, since {error}"
+    draft = read_text_layer(page, canvas)
+    try:
+        for figure in pictured_text(page, canvas, draft.blocks):
+            get_ocr().read_figure(page, draft, figure)
+    except ModelError as error:
+        fallback = f"only its text layer was read, since {error}"
+    draft.fallback = fallback
+    return draft

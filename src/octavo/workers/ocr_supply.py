@@ -1,0 +1,38 @@
+"""Finds the OCR weights when a run first needs them, and shares the cores among its scanned pages."""
+
+import os
+import threading
+
+from octavo.errors import ModelError
+from octavo.ocr.weights import Weights, fetch_weights, weights_in
+from octavo.options import Options, usable_cores
+from octavo.readers.settings import OcrMeans
+
+_MOST_THREADS = 8
+
+
+class OcrSupply:
+    def __init__(self, options: Options) -> None:
+        self._options, self._lock = options, threading.Lock()
+        folder = options.ocr_models or os.environ.get("OCTAVO_OCR_MODELS")
+        self._found: Weights | ModelError | None = weights_in(folder) if folder and options.reader != "text" else None
+        self._waiting: list[None] = []
+
+    def expect_page(self) -> None:
+        self._waiting.append(None)
+
+    def page_done(self) -> None:
+        self._waiting.pop()
+
+    def means(self) -> OcrMeans:
+        """A lone page gets the cores of the idle workers, so that one photograph does not wait on one core."""
+        with self._lock:
+            try:
+                self._found = self._found or fetch_weights()
+            except ModelError as error:
+                self._found = error
+        if isinstance(self._found, ModelError):
+            return OcrMeans(None, str(self._found))
+        cores = min(self._options.worker_count or 1, usable_cores())
+        threads = min(max(cores // max(len(self._waiting), 1), 1), _MOST_THREADS)
+        return OcrMeans(self._found, device=self._options.device, threads=threads)
