@@ -252,7 +252,7 @@ def _are_columns(sides: Sides, x: float, sheet: Sheet, eager: bool) -> bool:
     solids = [item for item in (*sides.left, *sides.right) if isinstance(item, Solid)]
     if any(solid.height > 3 * sheet.em for solid in solids) or (eager and solids):
         return True
-    if not left or not right or _are_labels(left):
+    if not left or not right or _are_labels(left) or (not sheet.drawn_in_order and _are_labels(right)):
         return False
     rows = sorted(len({round(line.baseline) for line in side}) for side in (left, right))
     if eager and _are_side_headings(sides):
@@ -300,7 +300,9 @@ def _are_side_headings(sides: Sides) -> bool:
 def _run_on(lines: list[Line]) -> bool:
     """Whether lines read downwards, as a column's do: they are close together, and their sentences carry on."""
     steps = [(a, b) for a, b in pairwise(sorted(lines, key=by_top)) if b.top - a.bottom < a.size]
-    wraps = sum(a.is_long and not ends_clause(a.text) and not b.text[0].isupper() for a, b in steps)
+    wraps = sum(
+        not ends_clause(a.text) and (b.text[0].islower() or (a.is_long and not b.text[0].isascii())) for a, b in steps
+    )
     return wraps >= 0.3 * len(lines)
 
 

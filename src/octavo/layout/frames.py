@@ -76,8 +76,8 @@ def held_in(frame: Frame, canvas: Canvas) -> Canvas:
         if run.turn != SLANTED:
             run.turn = (run.turn - frame.turn) % 4
     runs = [_logical(run, frame) for run in runs]
-    graphics = move(canvas.rules), move(canvas.fills), move(canvas.shapes), move(canvas.pictures)
-    return Canvas(*frame.size, runs, *graphics, drawn_in_order=canvas.drawn_in_order)
+    rules, fills, shapes = move(canvas.rules), move(canvas.fills), move(canvas.shapes)
+    return Canvas(*frame.size, runs, rules, fills, shapes, move(canvas.pictures), drawn_in_order=canvas.drawn_in_order)
 
 
 def _logical(run: Run, frame: Frame) -> Run:

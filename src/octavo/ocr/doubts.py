@@ -9,8 +9,7 @@ from octavo.ocr.pixels import scaled
 from octavo.ocr.scan import Scan
 from octavo.ocr.words import TextLine
 
-_UNCLEAR = 0.6
-_WOBBLE = 0.055
+_UNCLEAR = 0.85
 _RELATION = re.compile("[=≈≠≤≥<>∈→]")
 _MATH_SIGN = re.compile(r"[∑∫∏√∞∂∇±^α-ωΔ∆]|\b(?:lim|sin|cos|tan|ln|log|exp)|\b[a-zA-Z]'?\([a-z0-9]\)|\bd[xyt]\b")
 _VARIABLE = re.compile(r"(?<![A-Za-z])[a-zA-Z](?![A-Za-z.])")
@@ -19,8 +18,7 @@ _PROSE = re.compile(r"[A-Za-z]{4,}|[\u4e00-\u9fff]")
 
 def find_doubts(scan: Scan) -> list[DraftDoubt]:
     """In points. Neighbours with one reason make one region."""
-    found: list[tuple[Rect, DoubtReason]] = [(place, "unclear") for place in scan.illegible]
-    found += [(bounds(line.words), reason) for line in scan.lines if (reason := _reason(line))]
+    found = [(bounds(line.words), reason) for line in scan.lines if (reason := _reason(line))]
     regions: list[tuple[Rect, DoubtReason]] = []
     for place, reason in sorted(found, key=lambda each: each[0].top):
         near = [each for each in regions if each[1] == reason and each[0].touches(place, 0.8 * place.height)]
@@ -31,7 +29,7 @@ def find_doubts(scan: Scan) -> list[DraftDoubt]:
 def _reason(line: TextLine) -> DoubtReason | None:
     if _is_mathematics(line.text):
         return "formula"
-    if line.wobble > _WOBBLE and line.support >= 3:
+    if line.handwritten:
         return "handwriting"
     return "unclear" if line.confidence < _UNCLEAR and len(line.text) > 1 else None
 

@@ -3,6 +3,8 @@
 Only sharp edges count, so the shadows on a photographed page are nothing.
 """
 
+from collections import Counter
+
 import cv2
 import numpy as np
 from msgspec import Struct
@@ -11,14 +13,18 @@ from octavo.canvas import Paint, Rect
 from octavo.ocr.pixels import Image, blobs, grown, morph, scaled, window
 
 _EM = 8  # pixels: the work is done on a copy this small
-_EDGE = 9  # levels of brightness
-_PICTURE_EDGES = 0.3  # the share of a picture that is edges
+_EDGE, _STRONG_EDGE = 9, 28  # levels of brightness
+_PICTURE_EDGES = 0.3  # the share of a picture that is edges or colour
 
 
 class Graphics(Struct):
     fills: list[Paint]
     shapes: list[Paint]
     pictures: list[Rect]
+
+    def hides(self, paint: Rect) -> bool:
+        """A photograph is full of straight edges and plain patches."""
+        return any(picture.encloses(paint, 3) for picture in self.pictures)
 
 
 def find_graphics(image: Image, text: list[Rect], rules: Image, em: float) -> Graphics:
@@ -32,11 +38,12 @@ def find_graphics(image: Image, text: list[Rect], rules: Image, em: float) -> Gr
     for place in text:
         lettered[window(Rect(*scaled(place, scale)), 2)] = True
 
-    fills = _fills(small, edges, lettered, ruled)
-    drawn = edges & ~lettered & ~ruled
+    fills, masses = _flat_areas(small, edges, lettered, ruled)
+    drawn = (steps > _STRONG_EDGE) & edges & ~lettered & ~ruled
     for fill in fills:
         drawn[window(fill, 2)] = False
-    graphics = Graphics([fill.moved_to(scaled(fill, 1 / scale)) for fill in fills], [], [])
+    drawn |= masses
+    graphics = Graphics([fill.moved_to(scaled(fill, 1 / scale)) for fill in _evened(fills)], [], [])
     for place in blobs(morph(drawn.view(np.uint8), cv2.MORPH_CLOSE, 3, 3)):
         if max(place.width, place.height) < 1.2 * _EM or min(place.width, place.height) < 0.6 * _EM:
             continue
@@ -51,26 +58,46 @@ def find_graphics(image: Image, text: list[Rect], rules: Image, em: float) -> Gr
     return graphics
 
 
-def _fills(small: Image, edges: Image, lettered: Image, ruled: Image) -> list[Paint]:
-    """Rectangles of one colour that is not the paper's."""
+def _flat_areas(small: Image, edges: Image, lettered: Image, ruled: Image) -> tuple[list[Paint], Image]:
+    """What is not the colour of the paper: even rectangles, and a mask of the smooth parts of pictures."""
     flat = ~edges | (lettered & ~ruled & ~_long_edges(edges, lettered))
     count, labels, stats, _ = cv2.connectedComponentsWithStats(flat.view(np.uint8), connectivity=4)
     if count < 3:
-        return []
+        return [], np.zeros_like(edges)
+    text_on = np.bincount(labels[lettered], minlength=count)
 
-    def color(label: int) -> Image:
-        x, y, width, height, _ = stats[label]
-        area = window(Rect(x, y, x + width, y + height))
-        return np.asarray(np.median(small[area][labels[area] == label][::3], axis=0))
+    def colors(label: int) -> Image:
+        """The darker, the usual and the lighter."""
+        x, y, width, height, area = stats[label]
+        box = window(Rect(x, y, x + width, y + height))
+        pixels = small[box][(labels[box] == label) & ~lettered[box]][:: 1 + area // 2000]
+        return np.percentile(pixels if len(pixels) else small[box][0], (10, 50, 90), axis=0)
 
-    paper = color(1 + int(stats[1:, 4].argmax()))
-    fills = []
-    for label, (x, y, width, height, area) in enumerate(stats[1:].tolist(), 1):
-        is_rectangle = min(width, height) >= 3 and max(width, height) >= _EM and area > 0.88 * width * height
-        if is_rectangle and np.abs((shade := color(label)) - paper).max() > _EDGE:
+    paper = colors(1 + int((stats[1:, 4] + 20 * text_on[1:]).argmax()))[1]
+    fills, is_mass = [], np.zeros(count, bool)
+    for label in (1 + np.flatnonzero(stats[1:, 4] >= 3 * _EM)).tolist():
+        x, y, width, height, area = stats[label].tolist()
+        darker, shade, lighter = colors(label)
+        difference, is_even = np.abs(shade - paper).max(), (lighter - darker).max() < _STRONG_EDGE
+        if is_even and min(width, height) >= 3 and area > 0.88 * width * height and difference > _EDGE:
             rgb = (shade / np.maximum(paper, 1) * 255).clip(0, 240).astype(int) & 0xF0
             fills.append(Paint(x - 1, y - 1, x + width + 1, y + height + 1, int.from_bytes(bytes(rgb.tolist()))))
-    return fills
+        elif min(x, y) > 0 and x + width < flat.shape[1] and y + height < flat.shape[0]:
+            is_mass[label] = difference > _STRONG_EDGE and text_on[label] < 0.03 * area
+    return fills, is_mass[np.asarray(labels, np.intp)]
+
+
+def _evened(fills: list[Paint]) -> list[Paint]:
+    """Layout knows a chart by its bars' one thickness and one base, which here are a pixel out."""
+
+    def common(values: list[float]) -> dict[float, float]:
+        counts = Counter(values)
+        return {value: max((value, value - 1, value + 1), key=counts.__getitem__) for value in counts}
+
+    lefts, bottoms = common([fill.left for fill in fills]), common([fill.bottom for fill in fills])
+    widths, heights = common([fill.width for fill in fills]), common([fill.height for fill in fills])
+    corners = [(lefts[fill.left], bottoms[fill.bottom], fill) for fill in fills]
+    return [fill.moved_to((x, y - heights[fill.height], x + widths[fill.width], y)) for x, y, fill in corners]
 
 
 def _long_edges(edges: Image, lettered: Image) -> Image:
@@ -78,7 +105,7 @@ def _long_edges(edges: Image, lettered: Image) -> Image:
     free = (edges & ~lettered).view(np.uint8)
     across = morph(morph(free, cv2.MORPH_OPEN, _EM, 1), cv2.MORPH_CLOSE, 40 * _EM, 1)
     down = morph(morph(free, cv2.MORPH_OPEN, 1, 3), cv2.MORPH_CLOSE, 1, 2 * _EM)
-    return (across | down).view(bool) & edges
+    return np.logical_and(across | down, edges)
 
 
 def _is_surroundings(place: Rect, area: int, page: Rect) -> bool:

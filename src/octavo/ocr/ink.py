@@ -29,6 +29,12 @@ class Ink(Struct):
         return int(inked[0]), int(inked[-1]) + 1
 
 
+def page_ink(shades: Image, em: float) -> Image:
+    """Roughly, and only where it is darker than its paper."""
+    paper = morph(shades, cv2.MORPH_CLOSE, 0.7 * em, 0.7 * em)
+    return (shades < cv2.convertScaleAbs(paper, alpha=0.74)).view(np.uint8)
+
+
 def find_ink(strip: Strip, image: Image, rules: Image) -> Ink | None:
     height = max(_SURROUNDINGS * strip.height, 8)
     crop = strip.crop(image, height)
@@ -40,16 +46,27 @@ def find_ink(strip: Strip, image: Image, rules: Image) -> Ink | None:
     if lightest - surround > 1.3 * (surround - darkest) and lightest - paper > 0.3 * (paper - darkest):
         shades, paper = 255 - shades, lightest
     depth = morph(shades, cv2.MORPH_BLACKHAT, strip.height * 0.6, strip.height * 0.6)
-    depth[strip.crop(rules, height) > 0] = 0
+    ruled = strip.crop(rules, height) > 0
+    ruled[round(middle - 0.25 * strip.height) : round(middle + 0.25 * strip.height)] = (
+        False  # never at the cost of text
+    )
+    depth[ruled] = 0
     depth -= np.minimum(depth, np.uint8(_levels(depth[band], 0.35)[0]))
     strong = depth[band][depth[band] > 0.4 * depth[band].max()]
     if strong.size < 3:
         return None
     (full,) = _levels(strong, 0.85)
     cover = np.minimum(depth * np.float32(1 / full), 1)
-    mask = _own_parts((cover > 0.42).astype(np.uint8), middle, strip.height)
+    inked = cover > 0.42
+    mask = _own_parts(inked.view(np.uint8), middle, strip.height)
     if not mask.any():
         return None
+    # The recognizer would read the foot of the line above as accents, and a rule as underscores.
+    foreign = morph(((inked & ~mask) | ruled).view(np.uint8), cv2.MORPH_DILATE, 3, 3) > morph(
+        mask.view(np.uint8), cv2.MORPH_DILATE, 3, 3
+    )
+    if foreign.any() and (blank := cover < 0.1).any():
+        crop[foreign] = cv2.mean(crop, blank.view(np.uint8))[:3]
     return Ink(
         round(strip.left), round(strip.center_y - height / 2), strip.height, crop, cover, mask, full / max(paper, full)
     )
@@ -65,8 +82,10 @@ def _own_parts(mask: Image, middle: int, height: float) -> Image:
     """What crosses the middle of the line, or lies wholly within it. What reaches on to another line is cut off."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
     top, bottom = stats[:, 1] - middle, stats[:, 1] + stats[:, 3] - middle
-    own = ((top < 0.2 * height) & (bottom > -0.2 * height)) | ((top > -0.58 * height) & (bottom < 0.58 * height))
-    own[0] = False
+    own = ((top < 0.2 * height) & (bottom > -0.2 * height)) | (
+        (top > -0.58 * height) & (bottom < 0.58 * height) & (bottom > -0.47 * height)
+    )
+    own[0], parts = False, np.asarray(labels, np.intp)
     tangled = own & ((stats[:, 1] == 0) | (stats[:, 1] + stats[:, 3] == len(mask)))
     beyond = np.abs(np.arange(len(mask)) - middle)[:, None] > 0.5 * height
-    return np.asarray(own.take(labels) & ~(tangled.take(labels) & beyond))
+    return np.asarray(np.take(own, parts) & ~(np.take(tangled, parts) & beyond))

@@ -42,11 +42,12 @@ def read_ink(ink: Ink, engine: Engine) -> Reading:
 
 def _read(crop: Image, mask: Image, height: float, engine: Engine) -> Reading:
     """Narrow at first, and again wider only if something seems to be missing."""
-    length, inked = crop.shape[1] / height, mask.any(axis=0)
-    strokes = np.count_nonzero(mask[1:] > mask[:-1]) / max(np.count_nonzero(inked), 1)
+    length, inked = crop.shape[1] / height, np.asarray(mask.any(axis=0))
+    strokes = int((mask[1:] > mask[:-1]).sum()) / max(int(inked.sum()), 1)
     width = _SHORT_WIDTH if length < _SHORT_LINE else _HAN_WIDTH if strokes > _HAN_STROKES else _LATIN_WIDTH
     reading = engine.read_line(crop, width * length)
-    if reading.confidence < _SURE and (reading.confidence > 0.5 or width == _HAN_WIDTH):
+    is_unsure = reading.confidence < _SURE and (reading.confidence > 0.5 or width == _HAN_WIDTH)
+    if is_unsure or _skips_ink(reading, inked, height):
         again = engine.read_line(crop, max(1.3 * width, _SHORT_WIDTH) * length)
         reading = max(reading, again, key=lambda each: each.evidence)
     for number in reversed(list(_MISCOUNTED.finditer(reading.text))):
@@ -54,6 +55,18 @@ def _read(crop: Image, mask: Image, height: float, engine: Engine) -> Reading:
             again = engine.read_line(crop[:, place], _GENEROUS_WIDTH * (place.stop - place.start) / height)
             reading = _with_number(reading, number, again, place.start)
     return reading
+
+
+def _skips_ink(reading: Reading, inked: Image, height: float) -> bool:
+    """Whether two neighbours have more ink between their centres than half of each."""
+    written = [
+        (center, character) for center, character in zip(reading.centers, reading.text, strict=True) if character != " "
+    ]
+    if len(written) < 2:
+        return False
+    centers = np.array([0, *(center for center, _ in written), len(inked) - 1]).astype(int).clip(0, len(inked) - 1)
+    widths = np.array([0, *(0.66 if each.isascii() and each not in "mwMW%@" else 0.9 for _, each in written), 0])
+    return bool((np.diff(np.cumsum(inked)[centers]) / height > (widths[1:] + widths[:-1]) / 2 + 0.36).any())
 
 
 def _place_if_miscounted(reading: Reading, number: re.Match[str], inked: Image, stretch: float) -> slice | None:

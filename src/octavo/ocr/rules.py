@@ -5,12 +5,13 @@ import numpy as np
 from msgspec import Struct
 
 from octavo.canvas import Rect
-from octavo.ocr.pixels import Image, blobs, morph, window
+from octavo.ocr.pixels import Image, blobs, grown, morph, window
 
 # In ems.
 _THICKEST, _SHORTEST_ACROSS, _SHORTEST_DOWN = 0.3, 2.0, 1.25
 _BREAK = 0.22  # between dots or dashes, or where the toner failed
-_REACH = 0.45
+_REACH, _SAME_LINE = 0.5, 0.35
+_LEAST_STRENGTH = 8  # the length, times the square of the contrast against the faintest
 _FAINTEST = 0.07  # against the paper's brightness
 
 
@@ -20,20 +21,22 @@ class Rules(Struct):
     mask: Image
 
 
-def find_rules(shades: Image, strips: list[Rect], em: float) -> Rules:
+def find_rules(shades: Image, strips: list[Rect], leaders: list[Rect], em: float) -> Rules:
     text = np.zeros(shades.shape, np.uint8)
-    for strip in strips:
-        text[window(strip, -0.1 * strip.height)] = 1
+    for place in (*(grown(s, -0.1 * min(s.width, s.height)) for s in strips), *(grown(row, 3) for row in leaders)):
+        text[window(place)] = 1
     horizontals, across = _level_rules(shades, text, em, _SHORTEST_ACROSS)
     turned, down = _level_rules(cv2.transpose(shades), cv2.transpose(text), em, _SHORTEST_DOWN)
-    verticals = [_transposed(rule) for rule in turned]
-    rules = Rules(_reaching(horizontals, verticals, em), [], across | cv2.transpose(down))
-    rules.verticals = [_transposed(r) for r in _reaching(turned, [_transposed(r) for r in horizontals], em)]
-    return rules
+    horizontals, turned = _straightened(horizontals, em), _straightened(turned, em)
+    verticals = _transposed(_reaching(turned, _transposed(horizontals), em))
+    mask = across | cv2.transpose(down)
+    for row in leaders:
+        mask[window(row, 1)] = 1
+    return Rules(_reaching(horizontals, verticals, em), verticals, mask)
 
 
-def _transposed(rect: Rect) -> Rect:
-    return Rect(rect.top, rect.left, rect.bottom, rect.right)
+def _transposed(rects: list[Rect]) -> list[Rect]:
+    return [Rect(rect.top, rect.left, rect.bottom, rect.right) for rect in rects]
 
 
 def _level_rules(shades: Image, text: Image, em: float, shortest: float) -> tuple[list[Rect], Image]:
@@ -49,16 +52,35 @@ def _level_rules(shades: Image, text: Image, em: float, shortest: float) -> tupl
     light &= (morph(paper, cv2.MORPH_ERODE, 1, 3 * thickest) < cv2.subtract(smooth, faintest)).view(np.uint8)
     thin |= morph(light & ~text, cv2.MORPH_OPEN, max(shortest, 1.5) * em, 1)
 
+    step = cv2.max(cv2.subtract(paper, smooth), cv2.subtract(smooth, shading) * light)
+
     rules, mask = [], np.zeros_like(thin)
     for place in blobs(morph(thin, cv2.MORPH_CLOSE, _THICKEST * em + 5, 1)):
         pixels = place.pixels()
         rows, lettering = np.nonzero(pixels)[0], text[window(place)][pixels].mean()
         thickness = len(rows) / place.width
-        if lettering < 0.72 and place.height < thickest + 0.05 * place.width + 2 and thickness < 2 * thickest:
+        is_line = place.height < thickest + 0.05 * place.width + 2 and thickness < 2 * thickest
+        # The grain of paper and the noise of JPEG make short faint streaks.
+        strength = (step[window(place)][pixels].mean() / faintest[window(place)][pixels].mean()) ** 2 * place.width / em
+        if is_line and lettering < 0.72 and strength > _LEAST_STRENGTH:
             middle, half = float(place.top + rows.mean() + 0.5), min(thickness, thickest) / 2
             rules.append(Rect(place.left, middle - half, place.right, middle + half))
             mask[window(place)] |= pixels
     return rules, mask
+
+
+def _straightened(rules: list[Rect], em: float) -> list[Rect]:
+    """Put the pieces of one rule at one height, though the sheet was not quite flat."""
+    groups: list[list[Rect]] = []
+    for rule in sorted(rules, key=lambda rule: rule.center_y):
+        if groups and rule.center_y - groups[-1][0].center_y < _SAME_LINE * em:
+            groups[-1].append(rule)
+        else:
+            groups.append([rule])
+    longest = [max(group, key=lambda rule: rule.width) for group in groups]
+    return [
+        Rect(r.left, lead.top, r.right, lead.bottom) for lead, group in zip(longest, groups, strict=True) for r in group
+    ]
 
 
 def _reaching(rules: list[Rect], crossing: list[Rect], em: float) -> list[Rect]:

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from octavo.canvas import Rect
-from octavo.ocr.pixels import Image, Reals, blobs, window
+from octavo.ocr.pixels import Image, Reals, blobs, grown, window
 
 _MARKED, _CONVINCING = 0.25, 0.45  # for a pixel, and on average for a core
 _HEIGHT = 2.9  # of a line, against its core
@@ -36,6 +36,13 @@ class Core(Struct):
     @property
     def height(self) -> float:
         return _HEIGHT * self.thickness
+
+    @property
+    def bounds(self) -> Rect:
+        """Of the line itself."""
+        return grown(
+            Rect(*map(float, (self.xs.min(), self.ys.min(), self.xs.max(), self.ys.max()))), 0.8 * self.thickness
+        )
 
     def crop(self, image: Image) -> Image:
         """Turned so that it lies level, though perhaps upside down."""
@@ -89,11 +96,14 @@ def to_strip(core: Core, width: int) -> Strip:
     return Strip(max(left - pad, 0), middle - height / 2, min(right + pad, width), middle + height / 2, bend)
 
 
-def cut_at_walls(strip: Strip, verticals: list[Rect]) -> list[Strip]:
-    """The detector often runs two cells of a table together."""
-    walls = [rule for rule in verticals if strip.left < rule.center_x < strip.right]
-    walls = sorted((rule for rule in walls if rule.overlap_y(strip) > 0.8 * strip.height), key=lambda rule: rule.left)
-    ends = [(strip.left, strip.left), *((rule.left - 1, rule.right + 1) for rule in walls), (strip.right, strip.right)]
+def cut_at_walls(strip: Strip, verticals: list[Rect], leaders: list[Rect]) -> list[Strip]:
+    """The detector often runs two cells of a table together, or a title and its page number."""
+    walls = [rule for rule in verticals if strip.holds(Rect(rule.left, strip.top, rule.right, strip.bottom))]
+    walls = [rule for rule in walls if rule.overlap_y(strip) > 0.8 * strip.height]
+    walls += [
+        row for row in leaders if row.overlap_x(strip) > 0 and abs(row.center_y - strip.center_y) < 0.4 * strip.height
+    ]
+    ends = [(strip.left, strip.left), *sorted((w.left - 1, w.right + 1) for w in walls), (strip.right, strip.right)]
     return [
         strip.moved_to((left, strip.top, right, strip.bottom))
         for (_, left), (right, _) in pairwise(ends)

@@ -1,7 +1,7 @@
 """From measured words to runs. A measurement is noisy, so each is judged against the rest of its page."""
 
 import re
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 
@@ -9,9 +9,8 @@ from octavo.canvas import ASCENT, DESCENT, Run, Style
 from octavo.ocr.pixels import weighted_quantile
 from octavo.ocr.words import TextLine, Word
 from octavo.prose import has_cjk, reading_length
-from octavo.sizes import common_sizes
 
-_BOLD = 1.2  # a stroke's width, against the body's
+_BOLD, _SEMIBOLD = 1.2, 1.12  # a stroke's width against the body's: in one word, and in every word of a line
 _STROKE_GROWTH = 0.7  # blur adds as much to a thin stroke as to a thick one, so width grows slower than size
 _ITALIC = 0.055
 _RUN_GAP = 0.45
@@ -20,46 +19,55 @@ _LATIN = re.compile("[A-Za-z]")
 _LETTERS = re.compile(r"[^\W_]")
 
 
-def settle_sizes(lines: list[TextLine]) -> None:
-    """Give lines that differ by no more than the error of measuring one size."""
-    samples = [(line.size, line.support + 0.01, 0.05 + 0.14 / (line.support + 0.1) ** 0.5) for line in lines]
-    for line, size in zip(lines, common_sizes(samples), strict=True):
-        line.size = size
-
-
 def to_runs(lines: list[TextLine], scale: float) -> list[Run]:
     """In points, at `scale` pixels to each."""
-    contrast = float(np.median([line.contrast for line in lines for _ in line.text] or 1))
+    contrast = float(np.median([line.contrast for line in lines for _ in line.text] or [1]))
     usual = {cjk: _usual_weight(lines, cjk, contrast) for cjk in (False, True)}
     pitches = [line.pitch for line in lines if line.pitch]
     runs = []
-    for line in lines:
-        lengths = [min(len(_LETTERS.findall(word.text)) * (1 + bool(has_cjk(word.text))), 8) for word in line.words]
+    for line in _in_joining_order(lines):
         weights = [_weight(word, line, contrast) / usual[bool(has_cjk(word.text))] for word in line.words]
-        bold = _smoothed(
-            [np.clip(weight - _BOLD, -0.2, 0.2) * n for weight, n in zip(weights, lengths, strict=True)], 0.8
-        )
-        slants = [
-            -0.05 if not _LATIN.search(word.text) else np.clip(word.slant - _ITALIC, -0.08, 0.08) for word in line.words
-        ]
-        italic = _smoothed([slant * n for slant, n in zip(slants, lengths, strict=True)], 0.25)
-        mono = _is_monospaced(line, pitches)
-        styles = [
-            Style(
-                round(line.size * (_SCRIPT_SIZE if word.raised else 1) / scale, 1),
-                bold=heavy,
-                italic=sloped,
-                mono=mono,
-                color=line.color,
-            )
-            for word, heavy, sloped in zip(line.words, bold, italic, strict=True)
-        ]
-        stretches = np.cumsum(
-            [0, *(b.left - a.right > _RUN_GAP * line.size for a, b in zip(line.words, line.words[1:], strict=False))]
-        )
-        for (style, _), group in groupby(zip(line.words, styles, stretches, strict=True), key=lambda each: each[1:]):
-            runs.append(_run([word for word, _, _ in group], line, style, scale))
+        styles = _styles(line, weights, round(line.size / scale, 1), mono=_is_monospaced(line, pitches))
+        breaks = [one.right + _RUN_GAP * line.size < other.left for one, other in pairwise(line.words)]
+        keys = zip(styles, accumulate(breaks, initial=0), strict=True)
+        for (style, _), group in groupby(zip(keys, line.words, strict=True), key=lambda each: each[0]):
+            runs.append(_run([word for _, word in group], line, style, scale))
     return runs
+
+
+def _in_joining_order(lines: list[TextLine]) -> list[TextLine]:
+    """Row by row, since layout joins runs that come side by side; but what lies beyond a narrow gutter comes later."""
+
+    def gap_before(line: TextLine, row: list[TextLine]) -> float:
+        ends = [other.words[-1].right for other in row if other.words[-1].right <= line.words[0].left + line.size]
+        return (line.words[0].left - max(ends, default=-np.inf)) / line.size
+
+    starts = np.sort([line.words[0].left for line in lines if len(line.text) > 15])
+    first: list[TextLine] = []
+    later: list[TextLine] = []
+    for _, group in groupby(
+        sorted(lines, key=lambda line: (line.baseline, line.words[0].left)), lambda line: line.baseline
+    ):
+        row = list(group)
+        for line in row:
+            edge = np.searchsorted(starts, line.words[0].left + np.array([-0.3, 0.3]) * line.size)
+            (later if edge[1] - edge[0] > 2 and gap_before(line, row) < 1 else first).append(line)
+    return first + later
+
+
+def _styles(line: TextLine, weights: list[float], size: float, *, mono: bool) -> list[Style]:
+    if line.handwritten:
+        return [Style(size)] * len(line.words)
+    lengths = [min(len(_LETTERS.findall(word.text)) * (1 + bool(has_cjk(word.text))), 8) for word in line.words]
+    is_semibold = sum(lengths) >= 8 and all(w > _SEMIBOLD for w, n in zip(weights, lengths, strict=True) if n > 2)
+    threshold = _SEMIBOLD if is_semibold else _BOLD
+    bold = _smoothed([np.clip(w - threshold, -0.2, 0.2) * n for w, n in zip(weights, lengths, strict=True)], 0.8)
+    slants = [np.clip(word.slant - _ITALIC, -0.08, 0.08) if _LATIN.search(word.text) else -0.05 for word in line.words]
+    italic = _smoothed([slant * n for slant, n in zip(slants, lengths, strict=True)], 0.25)
+    return [
+        Style(round(size * _SCRIPT_SIZE, 1) if word.raised else size, "", heavy, sloped, mono, color=line.color)
+        for word, heavy, sloped in zip(line.words, bold, italic, strict=True)
+    ]
 
 
 def _run(words: list[Word], line: TextLine, style: Style, scale: float) -> Run:

@@ -40,12 +40,12 @@ def find_upright(image: Image, cores: list[Core], engine: Engine) -> tuple[Reals
     return _fit(matrix, cores, size)
 
 
-def warp(image: Image, matrix: Reals, size: Size, *, blank: bool = False) -> Image:
+def warp(image: Image, matrix: Reals, size: Size) -> Image:
     if size == image.shape[1::-1] and np.allclose(matrix, np.eye(3)):
         return image
     centered = _shift(-0.5, -0.5) @ matrix @ _shift(0.5, 0.5)  # OpenCV counts from the middle of a pixel
-    border = cv2.BORDER_CONSTANT if blank else cv2.BORDER_REPLICATE
-    return cv2.warpPerspective(image, centered, size, flags=cv2.INTER_LINEAR, borderMode=border)
+    rim = np.concatenate((image[0], image[-1], image[:, 0], image[:, -1]))
+    return cv2.warpPerspective(image, centered, size, borderValue=np.atleast_1d(np.median(rim, axis=0)).tolist())
 
 
 def project(matrix: Reals, points: ArrayLike) -> Reals:

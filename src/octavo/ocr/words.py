@@ -1,4 +1,4 @@
-"""Lays a reading over its ink, to learn where each word stands and how it is set."""
+"""Groups the characters of a line into words, and measures how each is set."""
 
 import re
 from itertools import pairwise
@@ -9,21 +9,16 @@ from msgspec import Struct
 
 from octavo.canvas import Rect
 from octavo.ocr.engine import Reading
+from octavo.ocr.glyphs import Glyphs, baseline_and_size, place_glyphs, split_at_new_size
 from octavo.ocr.ink import Ink
-from octavo.ocr.pixels import Reals, stretches
+from octavo.ocr.pixels import Reals
 from octavo.prose import has_cjk
 
-# In ems, averaged over common faces.
-_ASCENDER, _CAPITAL, _X_HEIGHT, _HAN_HEIGHT, _HAN_DESCENT = 0.71, 0.685, 0.48, 0.91, 0.1
-_WORD_GAP, _SURE_GAP, _CJK_GAP = 0.26, 0.55, 0.6
+# In ems.
+_LEAST_WORD_GAP, _SURE_GAP, _CJK_GAP = 0.17, 0.6, 0.6
 _RAISED = 0.24
 
-_TALL = re.compile("[bdfhkl]")
-_CAPITALS = re.compile("[A-Z0-9]")
-_SMALL = re.compile("[acemnorsuvwxz]")
-_ON_BASELINE = re.compile("[a-ehik-or-xzA-IK-PR-Z0-9]")
-_HAN = re.compile("(?![一二三口曰工])[\u4e00-\u9fff]")
-_MAY_BE_RAISED = re.compile(r"[\d*†‡]|[a-ehin]")
+_MAY_BE_RAISED = re.compile(r"[\da-ehin]")
 _OPENING, _CLOSING = "（《〈【「『", "，。、；：？！）》〉】」』"
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 
@@ -33,12 +28,18 @@ class Word(Rect, eq=False):
 
     text: str
     edges: Reals
-    confidence: float
+    centers: Reals  # where the recognizer saw each character
+    confidence: float = 1
     spaced: bool = True
     raised: bool = False
     mass: float = 0  # of its ink
     outline: float = 0  # the length of the ink's edge; twice the mass over this is the width of a stroke
     slant: float = 0
+
+    @classmethod
+    def spread(cls, text: str, place: Rect) -> "Word":
+        steps = np.linspace(place.left, place.right, len(text) + 1)
+        return cls(*place.box, text, np.column_stack((steps[:-1], steps[1:])), (steps[:-1] + steps[1:]) / 2)
 
 
 class TextLine(Struct, eq=False):
@@ -46,122 +47,65 @@ class TextLine(Struct, eq=False):
     baseline: float
     size: float
     support: int = 0  # how many characters showed the size
+    wobble: float = 0  # how far its characters stray from one baseline and one size, in ems
+    confidence: float = 1
     contrast: float = 1
     color: int = 0
-    wobble: float = 0  # how far its characters stray from one baseline and one size, in ems
     pitch: float = 0  # of its characters, if that is fixed
+    handwritten: bool = False
 
     @property
     def text(self) -> str:
         return "".join(" " * word.spaced + word.text for word in self.words).strip()
 
-    @property
-    def confidence(self) -> float:
-        return float(np.average([w.confidence for w in self.words], weights=[len(w.text) for w in self.words]))
+
+def measure_line(reading: Reading, ink: Ink) -> list[TextLine]:
+    """More than one where the size changes, as from a printed label to what is written after it."""
+    glyphs = place_glyphs(reading, ink)
+    if glyphs is None:
+        return []
+    sums, color = _column_sums(ink), _tint(ink)
+    lines = []
+    for part in split_at_new_size(glyphs):
+        baseline, size, support, wobble = baseline_and_size(part, ink)
+        _pad_wide_marks(part.text, part.edges, size)
+        pitch = _fixed_pitch(part, size)
+        words = _words(
+            part, _spaces(part, size, monospaced=bool(pitch)), _raised(part, baseline, size, support), sums, ink
+        )
+        confidence = float(part.confidences.mean())
+        lines.append(TextLine(words, baseline + ink.top, size, support, wobble, confidence, ink.contrast, color, pitch))
+    return lines
 
 
-def measure_line(reading: Reading, ink: Ink) -> TextLine | None:
-    rows = [index for index, character in enumerate(reading.text) if not character.isspace()]
-    if not rows:
-        return None
-    text = "".join(reading.text[index] for index in rows)
-    edges = _character_edges(reading.centers[rows], ink)
-    tops, bottoms = _character_heights(edges, ink)
-    baseline, size, support, wobble = _baseline_and_size(text, tops, bottoms, ink)
-    _pad_wide_marks(text, edges, size)
-    pitch = _fixed_pitch(reading, size)
-    spaced = _spaces(text, np.diff(rows, prepend=-2) > 1, edges, size, monospaced=bool(pitch))
-    raised = _raised(text, (baseline - bottoms) / size, (bottoms - tops) / size, support)
-    text = text.translate(_SUPERSCRIPTS)
-
-    mass, outline, lean, steepness = _column_sums(ink)
+def _words(glyphs: Glyphs, spaced: list[bool], raised: list[bool], sums: Reals, ink: Ink) -> list[Word]:
+    text, edges = glyphs.text.translate(_SUPERSCRIPTS), glyphs.edges
     starts = [i for i in range(len(text)) if not i or spaced[i] or raised[i] != raised[i - 1] or _parts_words(text, i)]
+    limits = (edges + np.array([-0.5, 1.5])).astype(int).clip(0, sums.shape[1] - 1)
+    each = sums[:, limits[:, 1]] - sums[:, limits[:, 0]]
     words = []
     for start, stop in pairwise([*starts, len(text)]):
-        left, right = edges[start, 0], edges[stop - 1, 1]
-        columns = slice(max(int(left) - 1, 0), int(right) + 2)
+        # Digits among Han characters are set in another face, whose weight says nothing.
+        weighed = [i for i in range(start, stop) if has_cjk(text[i])] or list(range(start, stop))
+        mass, outline, lean, steepness = each[:, weighed].sum(axis=1).tolist()
         words.append(
             Word(
-                left=float(left + ink.left),
-                top=float(tops[start:stop].min() + ink.top),
-                right=float(right + ink.left),
-                bottom=float(bottoms[start:stop].max() + ink.top),
+                left=float(edges[start, 0] + ink.left),
+                top=float(glyphs.tops[start:stop].min() + ink.top),
+                right=float(edges[stop - 1, 1] + ink.left),
+                bottom=float(glyphs.bottoms[start:stop].max() + ink.top),
                 text=text[start:stop],
                 edges=edges[start:stop] + ink.left,
-                confidence=float(reading.confidences[rows[start:stop]].min()),
-                spaced=bool(spaced[start]),
-                raised=bool(raised[start]),
-                mass=float(mass[columns].sum()),
-                outline=float(outline[columns].sum()),
-                slant=float(lean[columns].sum() / (steepness[columns].sum() + 1e-6)),
+                centers=glyphs.centers[start:stop] + ink.left,
+                confidence=float(glyphs.confidences[start:stop].min()),
+                spaced=spaced[start],
+                raised=raised[start],
+                mass=mass,
+                outline=outline,
+                slant=lean / (steepness + 1e-6),
             )
         )
-    return TextLine(words, baseline + ink.top, size, support, ink.contrast, _tint(ink), wobble, pitch)
-
-
-def _character_edges(centers: Reals, ink: Ink) -> Reals:
-    """Two characters part at the widest gap between their centres."""
-    inked = ink.columns
-    gaps, reach = stretches(~inked), 0.8 * ink.height
-    edges = np.empty((len(centers), 2))
-    columns = np.flatnonzero(inked)
-    near = columns[(columns > centers[0] - 0.75 * reach) & (columns < centers[-1] + reach)]
-    edges[0, 0], edges[-1, 1] = (near[0], near[-1] + 1) if len(near) else (centers[0] - 1, centers[-1] + 1)
-    middles, widths = gaps.mean(axis=1), np.diff(gaps)[:, 0]
-    for index, (first, last) in enumerate(pairwise(np.searchsorted(middles, centers))):
-        if first < last:
-            edges[index, 1], edges[index + 1, 0] = gaps[first + widths[first:last].argmax()]
-        else:
-            edges[index, 1] = edges[index + 1, 0] = (centers[index] + centers[index + 1]) / 2
-    edges[:, 0] = np.maximum(edges[:, 0], centers - 1.5 * reach).clip(0, len(inked) - 1)
-    edges[:, 1] = np.maximum(np.minimum(edges[:, 1], centers + 1.5 * reach), edges[:, 0] + 1)
-    return edges
-
-
-def _character_heights(edges: Reals, ink: Ink) -> tuple[Reals, Reals]:
-    """To a fraction of a pixel, from how grey the first and the last row are."""
-    cover = np.pad(ink.cover * cv2.dilate(ink.mask.view(np.uint8), np.ones((3, 1), np.uint8)), 1)
-    limits = edges.round().astype(int).clip(0, ink.mask.shape[1]).ravel() + 1
-    rows = np.maximum.reduceat(cover, limits, axis=1)[:, ::2]
-    inked, each = rows > 0.42, np.arange(len(edges))
-    first, last = inked.argmax(axis=0).clip(1), (len(rows) - 1 - inked[::-1].argmax(axis=0)).clip(0, len(rows) - 2)
-    tops, bottoms = (
-        first - rows[first - 1, each] - rows[first, each],
-        last - 1 + rows[last, each] + rows[last + 1, each],
-    )
-    return np.where(inked.any(axis=0), tops, ink.rows[0]), np.where(inked.any(axis=0), bottoms, ink.rows[1])
-
-
-def _where(pattern: re.Pattern[str], text: str) -> list[int]:
-    return [match.start() for match in pattern.finditer(text)]
-
-
-def _typical(values: Reals) -> float:
-    """The mean of the values near the median."""
-    middle = np.sort(values)[len(values) // 2]
-    return float(values[np.abs(values - middle) <= max(0.06 * abs(middle), 1)].mean())
-
-
-def _baseline_and_size(text: str, tops: Reals, bottoms: Reals, ink: Ink) -> tuple[float, float, int, float]:
-    han, standing = _where(_HAN, text), _where(_ON_BASELINE, text)
-    if han and 4 * len(han) >= len(standing):
-        heights = (bottoms - tops)[han]
-        size = _typical(np.sort(heights)[len(han) // 3 :]) / _HAN_HEIGHT
-        middles = (bottoms + tops)[han] / 2
-        wobble = float(np.abs(heights - np.median(heights)).mean() + np.abs(middles - np.median(middles)).mean()) / 2
-        return float(np.median(middles)) + (_HAN_HEIGHT / 2 - _HAN_DESCENT) * size, size, 2 * len(han), wobble / size
-    if standing:
-        baseline = float(np.median(bottoms[standing]))
-        sizes = [
-            (baseline - tops[_where(kind, text)]) / share for kind, share in ((_TALL, _ASCENDER), (_CAPITALS, _CAPITAL))
-        ]
-        tall = np.concatenate(sizes)
-        small = (baseline - tops[_where(_SMALL, text)]) / _X_HEIGHT
-        if len(tall) or len(small):
-            size = max(_typical(tall if len(tall) else small), 0.4 * ink.height)
-            return baseline, size, len(tall), float(np.median(np.abs(bottoms[standing] - baseline))) / size
-    size = 0.82 * ink.height
-    return len(ink.mask) / 2 + 0.3 * size, size, 0, 0
+    return words
 
 
 def _pad_wide_marks(text: str, edges: Reals, size: float) -> None:
@@ -175,40 +119,47 @@ def _pad_wide_marks(text: str, edges: Reals, size: float) -> None:
             edges[index, 0] = min(edges[index, 0], max(edges[index, 1] - 0.85 * size, limit))
 
 
-def _fixed_pitch(reading: Reading, size: float) -> float:
+def _fixed_pitch(glyphs: Glyphs, size: float) -> float:
     """In a typewriter's type, narrow and wide letters all keep one step."""
-    text = reading.text
-    if not text.isascii() or sum(map(str.islower, text)) < 8 or not re.search("[il].*[mw]|[mw].*[il]|[il].*[il]", text):
+    text = glyphs.text
+    if not text.isascii() or sum(map(str.islower, text)) < 8 or len(re.findall("[ilmw.,]", text)) < 2:
         return 0
-    centers = reading.centers[[character != " " for character in text]]
-    places = np.array([index for index, character in enumerate(text) if character != " "])
-    pitch, start = np.polyfit(places, centers, 1)
-    misfit = float(np.std(centers - pitch * places - start))
-    return float(pitch) if pitch > 0.54 * size and misfit < 0.19 * pitch else 0
+    steps = np.diff(glyphs.centers)
+    rough = float(np.mean(steps[~glyphs.after_space[1:]].tolist() or size))
+    places = np.cumsum([0, *np.where(glyphs.after_space[1:], np.round(steps / max(rough, 1)).clip(2), 1)])
+    pitch, start = np.polyfit(places, glyphs.edges.mean(axis=1), 1)
+    misfit = float(np.std(glyphs.edges.mean(axis=1) - pitch * places - start))
+    return float(pitch) if pitch > 0.54 * size and misfit < 0.1 * pitch else 0
 
 
-def _spaces(text: str, read: Reals, edges: Reals, size: float, *, monospaced: bool) -> list[bool]:
+def _spaces(glyphs: Glyphs, size: float, *, monospaced: bool) -> list[bool]:
     """The recognizer drops spaces more often than it invents them."""
-    gaps = np.concatenate(([1], (edges[1:, 0] - edges[:-1, 1]) / size))
-    usual = float(np.median(gaps[~read])) if (~read).sum() > 3 else 0.08
+    text, read = glyphs.text, glyphs.after_space
+    gaps = np.concatenate(([1], (glyphs.edges[1:, 0] - glyphs.edges[:-1, 1]) / size))
+    steps = np.diff(glyphs.centers, prepend=-np.inf) / size
+    inner = float(np.median(gaps[~read])) if (~read).sum() > 3 else 0.08
+    between = float(np.median(gaps[1:][read[1:]])) if read[1:].sum() > 2 else 0.4
+    word_gap = max(0.75 * between, 2.4 * inner, _LEAST_WORD_GAP)
     spaced = []
-    for index, gap in enumerate(gaps.tolist()):
+    for index, (gap, step) in enumerate(zip(gaps.tolist(), steps.tolist(), strict=True)):
         pair = text[max(index - 1, 0) : index + 1]
         if has_cjk(pair):
+            is_mark = bool(set(pair) & set(_OPENING + _CLOSING + "“”‘’"))
             spaced.append(
-                gap > _CJK_GAP or (bool(read[index]) and gap > 0.3 and not set(pair) & set(_OPENING + _CLOSING))
+                (gap > _CJK_GAP + 0.6 * is_mark and step > 1.1) or (read[index] and gap > 0.33 and not is_mark)
             )
         else:
             parts_words = not monospaced and pair[-1].isalpha() and (pair[0].isalpha() or pair[0] in ",;")
-            spaced.append(bool(read[index]) or gap > max(_WORD_GAP if parts_words else _SURE_GAP, 2.6 * usual))
+            spaced.append(read[index] or gap > (word_gap if parts_words else max(_SURE_GAP, 2.6 * inner)))
     return [bool(space) for space in spaced]
 
 
-def _raised(text: str, lifts: Reals, heights: Reals, support: int) -> list[bool]:
+def _raised(glyphs: Glyphs, baseline: float, size: float, support: int) -> list[bool]:
+    lifts, heights = (baseline - glyphs.bottoms) / size, (glyphs.bottoms - glyphs.tops) / size
     return [
         character in "⁰¹²³⁴⁵⁶⁷⁸⁹"
         or bool(support > 1 and lift > _RAISED and 0.25 < height < 0.62 and _MAY_BE_RAISED.match(character))
-        for character, lift, height in zip(text, lifts, heights, strict=True)
+        for character, lift, height in zip(glyphs.text, lifts, heights, strict=True)
     ]
 
 
@@ -216,14 +167,13 @@ def _parts_words(text: str, index: int) -> bool:
     return text[index - 1] in _CLOSING and text[index] not in _CLOSING
 
 
-def _column_sums(ink: Ink) -> tuple[Reals, Reals, Reals, Reals]:
-    """The ink's mass and the length of its edge, then two sums whose ratio is the slant of its upright strokes."""
+def _column_sums(ink: Ink) -> Reals:
+    """Running totals: the ink's mass, the length of its edge, and two whose ratio is the slant of upright strokes."""
     cover = ink.cover * cv2.dilate(ink.mask.astype(np.uint8), np.ones((3, 3), np.uint8))
     across, down = cv2.Scharr(cover, -1, 1, 0) / 32, cv2.Scharr(cover, -1, 0, 1) / 32
     upright = np.abs(down) < 0.6 * np.abs(across)
     sums = cover, np.hypot(across, down), across * down * upright, across * across * upright
-    mass, outline, lean, steepness = (each.sum(axis=0) for each in sums)
-    return mass, outline, lean, steepness
+    return np.pad(np.cumsum([each.sum(axis=0) for each in sums], axis=1, dtype=float), ((0, 0), (1, 0)))
 
 
 def _tint(ink: Ink) -> int:

@@ -81,7 +81,7 @@ class OcrReader:
     def _scan(self, page: SourcePage, box: Box) -> tuple[Scan, Reals]:
         """With the projection from the scan's points to the page's."""
         settings = self._settings
-        image = page.render(box, settings.ocr_dpi(page.own_dpi(box)), annotations=False)
+        image = page.render(box, settings.ocr_dpi(page.own_dpi(box), Rect(*box).area), annotations=False)
         scale = image.shape[1] / max(box.right - box.left, 1)
         scan = read_scan(image, scale, self._engine, threads=self._threads, resize=settings.resize)
         to_page = np.array([[1 / scale, 0, box.left], [0, 1 / scale, box.top], [0, 0, 1]])
@@ -89,7 +89,7 @@ class OcrReader:
 
 
 def _words(scan: Scan) -> list[Word]:
-    words = [word for line in scan.lines for word in line.words]
+    words = [word for line in scan.lines for word in line.words if word.text.strip(".")]
     return [Word(word.text, Box(*scaled(word, 1 / scan.scale)), round(word.confidence, 3)) for word in words]
 
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,7 @@ from octavo.readers.crops import crop_pictures
 from octavo.readers.regions import garbled_runs, pictured_text
 from octavo.readers.settings import Settings
 from octavo.readers.text import give_up, read_text_layer
-from octavo.readers.trust import is_bare_picture, judge
+from octavo.readers.trust import has_doubtful_ocr_layer, is_bare_picture, judge
 from octavo.sources.page import Pixels, SourcePage
 
 if TYPE_CHECKING:
@@ -42,33 +41,40 @@ def _route(page: SourcePage, canvas: Canvas, settings: Settings, get_ocr: GetOcr
     if settings.reader == "text":
         verdict = judge(canvas, page.brightness)
         return give_up(page, canvas, verdict, "OCR is off") if verdict else read_text_layer(page, canvas), None
-    if settings.reader == "ocr" or is_bare_picture(canvas):
-        with suppress(ModelError):  # the text layer gets its turn below
-            reason = "it was asked for" if settings.reader == "ocr" else "it is a picture with no text layer"
+    fallback = None
+    if reason := _reason_to_prefer_ocr(canvas, settings):
+        try:
             return get_ocr().read_page(page, canvas, reason)
+        except ModelError as error:
+            fallback = error
     if verdict := judge(canvas, page.brightness):
         try:
             return get_ocr().read_page(page, canvas, verdict.message)
         except ModelError as error:
             return give_up(page, canvas, verdict, str(error)), None
-    return _read_mixed(page, canvas, settings, get_ocr), None
+    draft, missed = _read_mixed(page, canvas, get_ocr)
+    if fallback or missed:
+        draft.fallback = f"only its text layer was read, since {fallback or missed}"
+    return draft, None
 
 
-def _read_mixed(page: SourcePage, canvas: Canvas, settings: Settings, get_ocr: GetOcr) -> DraftPage:
+def _reason_to_prefer_ocr(canvas: Canvas, settings: Settings) -> str | None:
+    if settings.reader == "ocr":
+        return "it was asked for"
+    if is_bare_picture(canvas):
+        return "it is a picture with no text layer"
+    return "it is a scan whose hidden OCR text has many errors" if has_doubtful_ocr_layer(canvas) else None
+
+
+def _read_mixed(page: SourcePage, canvas: Canvas, get_ocr: GetOcr) -> tuple[DraftPage, ModelError | None]:
     """The text layer, and OCR for only those parts that it lacks."""
-    fallback = None
+    draft = None
     try:
-        if settings.reader == "ocr":
-            get_ocr()
         if garbled := garbled_runs(canvas):
             get_ocr().mend_runs(page, canvas, garbled)
-    except ModelError as error:
-        fallback = f"only its text layer was read, since {error}"
-    draft = read_text_layer(page, canvas)
-    try:
+        draft = read_text_layer(page, canvas)
         for figure in pictured_text(page, canvas, draft.blocks):
             get_ocr().read_figure(page, draft, figure)
     except ModelError as error:
-        fallback = f"only its text layer was read, since {error}"
-    draft.fallback = fallback
-    return draft
+        return draft or read_text_layer(page, canvas), error
+    return draft, None

@@ -1,5 +1,6 @@
 """What a reader is told besides the page."""
 
+import math
 from typing import Self
 
 from msgspec import Struct
@@ -8,7 +9,8 @@ from octavo.ocr.weights import Weights
 from octavo.options import Options, Reader
 
 _PICTURE_DPI = 144
-_OCR_DPI, _LEAST_OCR_DPI, _MOST_OCR_DPI = 200, 150, 240
+_OCR_DPI, _LEAST_OCR_DPI, _MOST_OCR_DPI = 200, 170, 240
+_AFFORDABLE_PIXELS = 4e6  # a small page may be finer
 
 
 class Settings(Struct, frozen=True):
@@ -28,11 +30,12 @@ class Settings(Struct, frozen=True):
     def picture_dpi(self) -> float:
         return self.max_dpi or _PICTURE_DPI
 
-    def ocr_dpi(self, own: float | None) -> float:
-        """`own` is the resolution of the scan itself. More than that shows nothing new, but a coarse one measures ill."""
+    def ocr_dpi(self, own: float | None, area: float) -> float:
+        """A scan's own resolution, within bounds: a coarse one measures badly, and a fine one is only slower."""
         if own and not self.resize:
             return own
-        return min(max(own or self.max_dpi or _OCR_DPI, _LEAST_OCR_DPI), self.max_dpi or _MOST_OCR_DPI)
+        most = self.max_dpi or max(_MOST_OCR_DPI, 72 * math.sqrt(_AFFORDABLE_PIXELS / max(area, 1)))
+        return min(max(own or self.max_dpi or _OCR_DPI, _LEAST_OCR_DPI), most)
 
 
 class OcrMeans(Struct, frozen=True):

@@ -19,6 +19,7 @@ _SCAN_COVER = 0.4
 _MOST_UNREADABLE = 0.25
 _LONGEST_STAMP = 600
 _JUDGED_PIXELS = 1000  # the longer side of the page
+_DOUBTFUL_LAYER, _JUNK_LAYER = 0.08, 0.35
 _SAMPLE = 120  # words
 _SEGMENTS_PER_LETTER = 18
 
@@ -42,7 +43,7 @@ def judge(canvas: Canvas, brightness: Callable[[float], Pixels]) -> Verdict | No
         return Verdict("garbled", "its fonts do not say which characters their glyphs are")
     if _is_gibberish(" ".join([run.text for run in canvas.runs if not run.style.mono and not run.style.math])):
         return Verdict("garbled", "its text layer is not the text that it shows")
-    if has_ocr_layer(canvas) and _is_misread(text):
+    if has_ocr_layer(canvas) and _misreading(text) > _JUNK_LAYER:
         return Verdict("garbled", "it is a scan whose hidden OCR text is full of errors")
     dpi = 72 * _JUDGED_PIXELS / max(canvas.width, canvas.height)
     if is_bare_picture(canvas):
@@ -135,8 +136,17 @@ def _is_gibberish(text: str) -> bool:
     )
 
 
-def _is_misread(text: str) -> bool:
-    words = _TOKEN.findall(text)
+def has_doubtful_ocr_layer(canvas: Canvas) -> bool:
+    """Better than nothing, but not as good as reading the scan again."""
+    return has_ocr_layer(canvas) and _misreading(" ".join([run.text for run in canvas.runs])) > _DOUBTFUL_LAYER
+
+
+def _misreading(text: str) -> float:
+    """The share of words that are malformed, or three times that of numbers."""
+    words = [word for word in _TOKEN.findall(text) if "://" not in word and "@" not in word[1:-3]]
     wrong_words = sum(not _WORD.fullmatch(word) for word in words)
     wrong_numbers = sum(bool(_MISREAD_NUMBER.search(word)) for word in words)
-    return wrong_words > max(3, 0.35 * len(words)) or wrong_numbers > max(2, 0.12 * len(re.findall(r"\d+", text)))
+    numbers = len(re.findall(r"\d+", text))
+    return max(
+        wrong_words / len(words) if wrong_words > 3 else 0, 3 * wrong_numbers / numbers if wrong_numbers > 2 else 0
+    )

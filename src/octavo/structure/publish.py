@@ -17,7 +17,7 @@ def publish(page: DraftPage) -> Page:
         blocks,
         page.label,
         page.failure,
-        page.warnings + [page.fallback] if page.fallback else page.warnings,
+        [*page.warnings, page.fallback] if page.fallback else page.warnings,
         page.timings,
         [Word(word.text, page.to_viewer(word.box), word.confidence) for word in page.words],
     )

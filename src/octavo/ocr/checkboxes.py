@@ -1,0 +1,101 @@
+"""Finds checkboxes by their shape, since the recognizer misses many, and cannot be trusted with their state."""
+
+import cv2
+import numpy as np
+from msgspec.structs import replace
+
+from octavo.canvas import Rect, bounds
+from octavo.ocr.pixels import Image, blobs, grown, morph, window
+from octavo.ocr.strays import mark_line
+from octavo.ocr.words import TextLine, Word
+from octavo.prose import has_cjk
+
+_BOX_SIDES = (0.5, 2.0)
+_TICKED, _BLOTTED = 0.06, 0.75  # shares of a box's inside that are inked
+_BOX_READINGS = "□☐☑☒■√✓✔×"
+_HAN_LOOK_ALIKES, _TICK_LOOK_ALIKES = "口囗区凶冈回図ロ", "XxV[]"
+
+
+def add_checkboxes(lines: list[TextLine], ink: Image, em: float) -> list[Rect]:
+    """Put ☐ or ☑ in place of whatever was read on each box. Gives the boxes."""
+    side = _BOX_SIDES[0] * em
+    straight = morph(ink, cv2.MORPH_OPEN, side, 1) | morph(ink, cv2.MORPH_OPEN, 1, side)
+    boxes = []
+    for box in _squares(straight, ink, em):
+        crossed = [
+            line for line in lines if abs(line.baseline - box.center_y) < 2 * em and bounds(line.words).touches(box)
+        ]
+        read = [(line, word, i) for line in crossed for word in line.words for i in _characters_on(word, box)]
+        if not all(_may_be_box(line, word, index) for line, word, index in read):
+            continue
+        ticked = ink[window(box, -0.22 * box.width)].mean()
+        if ticked > _BLOTTED or (not read and _is_part_of_more(box, ink)):
+            continue
+        for line in crossed:
+            line.words = [part for word in line.words for part in _without(word, _characters_on(word, box))]
+        lines[:] = [line for line in lines if line.words]
+        lines.append(mark_line("☑" if ticked > _TICKED else "☐", box, lines, em))
+        boxes.append(grown(box, 0.3 * em))
+    return boxes
+
+
+def _squares(straight: Image, ink: Image, em: float) -> list[Rect]:
+    squares = []
+    for place in blobs(straight):
+        if min(place.width, place.height) < max(_BOX_SIDES[0] * em, 8) or max(place.width, place.height) > 3 * em:
+            continue
+        # A tick may overshoot, so the sides are the first and last rows and columns that are mostly ink.
+        patch = straight[window(place)]
+        length = 0.72 * min(patch.shape)
+        rows, columns = (np.flatnonzero(patch.sum(axis=axis) > length) for axis in (1, 0))
+        if len(rows) < 2 or len(columns) < 2:
+            continue
+        box = Rect(place.left + columns[0], place.top + rows[0], place.left + columns[-1] + 1, place.top + rows[-1] + 1)
+        box = Rect(*map(float, box.box))
+        if _BOX_SIDES[0] * em <= box.width <= _BOX_SIDES[1] * em and abs(box.width - box.height) < 0.18 * box.width:
+            frame, edge = ink[window(box)], max(round(0.13 * box.width), 2)
+            sides = frame[:edge], frame[-edge:], frame.T[:edge], frame.T[-edge:]
+            if min(side.any(axis=0).mean() for side in sides) > 0.88:
+                squares.append(box)
+    return squares
+
+
+def _characters_on(word: Word, box: Rect) -> list[int]:
+    if word.overlap_y(box) < 0.3 * min(word.height, box.height):
+        return []
+    centers = word.centers
+    return np.flatnonzero((box.left < centers) & (centers < box.right)).tolist()
+
+
+def _may_be_box(line: TextLine, word: Word, index: int) -> bool:
+    """口 is also a character, and 0 and D are nearly square in some faces."""
+    character, unsure = word.text[index], word.confidence < 0.8
+    if character in _BOX_READINGS:
+        return True
+    if has_cjk(character) and sum(map(bool, map(has_cjk, line.text))) > 1:
+        return character in _HAN_LOOK_ALIKES and unsure
+    return not index and (unsure or (len(word.text) == 1 and character in _HAN_LOOK_ALIKES + _TICK_LOOK_ALIKES))
+
+
+def _without(word: Word, indexes: list[int]) -> list[Word]:
+    if not indexes:
+        return [word]
+    parts = ((0, indexes[0], word.spaced), (indexes[-1] + 1, len(word.text), True))
+    return [
+        replace(
+            word,
+            left=float(word.edges[start, 0]),
+            right=float(word.edges[stop - 1, 1]),
+            text=word.text[start:stop],
+            edges=word.edges[start:stop],
+            centers=word.centers[start:stop],
+            spaced=spaced,
+        )
+        for start, stop, spaced in parts
+        if start < stop
+    ]
+
+
+def _is_part_of_more(box: Rect, ink: Image) -> bool:
+    """Many Han characters have a square in them, with more ink close around it than any tick leaves."""
+    return int(ink[window(box, 0.4 * box.width)].sum()) - int(ink[window(box, 1)].sum()) > 0.3 * box.area

@@ -1,0 +1,58 @@
+"""Reads the lines that the detector found, and tells print from what only looks like it."""
+
+import math
+import re
+
+import numpy as np
+
+from octavo.canvas import SLANTED, Rect, Run, Style
+from octavo.ocr.engine import Engine
+from octavo.ocr.ink import find_ink
+from octavo.ocr.pixels import Image, scaled
+from octavo.ocr.reading import read_ink
+from octavo.ocr.strips import Core, Strip
+from octavo.ocr.words import TextLine, measure_line
+
+_PALE = 0.35
+_LEGIBLE, _LEGIBLE_IF_SHORT, _LEGIBLE_IF_PALE = 0.45, 0.7, 0.93
+_SHORT = 3  # characters
+
+
+def read_strip(strip: Strip, image: Image, rules: Image, engine: Engine) -> list[TextLine]:
+    ink = find_ink(strip, image, rules)
+    lines = measure_line(read_ink(ink, engine), ink) if ink else []
+    return [line for line in lines if not _is_imagined(line, strip)]
+
+
+def _is_imagined(line: TextLine, strip: Strip) -> bool:
+    """Letters, where there is only a speck of dirt."""
+    return max(word.height for word in line.words) < 0.3 * strip.height and bool(re.search("[A-Za-zÀ-ɏ0-9]", line.text))
+
+
+def keep_print(lines: list[TextLine]) -> list[TextLine]:
+    """A speck or a logo reads as a few uncertain characters.
+
+    What shows through from the back of the sheet is pale, and being mirrored, most of it reads badly.
+    """
+    pale = [line for line in lines if line.contrast < _PALE]
+    if pale and np.average([line.confidence for line in pale], weights=[len(line.text) for line in pale]) < 0.85:
+        lines = [line for line in lines if line.contrast >= _PALE or _is_beyond_doubt(line)]
+    return [line for line in lines if line.confidence > (_LEGIBLE if len(line.text) > _SHORT else _LEGIBLE_IF_SHORT)]
+
+
+def _is_beyond_doubt(line: TextLine) -> bool:
+    return line.confidence > _LEGIBLE_IF_PALE and len(line.text) > _SHORT
+
+
+def read_turned(core: Core, image: Image, scale: float, engine: Engine) -> Run | None:
+    """A label up the side of a chart, a turned column heading, or a watermark."""
+    crop = core.crop(image)
+    readings = [engine.read_line(crop), engine.read_line(crop[::-1, ::-1])]
+    flipped = readings[1].evidence > readings[0].evidence
+    if readings[flipped].confidence < 0.8:
+        return None
+    place, style = Rect(*scaled(core.bounds, 1 / scale)), Style(round(0.82 * core.height / scale, 1))
+    run = Run.spread(readings[flipped].text.strip(), place, style, 0).moved_to(place.box)
+    quarters = (core.angle + math.pi * flipped) / (math.pi / 2)
+    run.turn = round(quarters) % 4 if abs(quarters - round(quarters)) < 0.1 else SLANTED
+    return run
