@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-from msgspec.structs import replace
 
 from octavo.canvas import Rect, bounds
 from octavo.ocr.pixels import Image, blobs, grown, morph, window
@@ -25,14 +24,16 @@ def add_checkboxes(lines: list[TextLine], ink: Image, em: float) -> list[Rect]:
         crossed = [
             line for line in lines if abs(line.baseline - box.center_y) < 2 * em and bounds(line.words).touches(box)
         ]
-        read = [(line, word, i) for line in crossed for word in line.words for i in _characters_on(word, box)]
+        read = [
+            (line, word, i) for line in crossed for word in line.words for i in _characters_on(word, box, line.size)
+        ]
         if not all(_may_be_box(line, word, index) for line, word, index in read):
             continue
         ticked = ink[window(box, -0.22 * box.width)].mean()
         if ticked > _BLOTTED or (not read and _is_part_of_more(box, ink)):
             continue
         for line in crossed:
-            line.words = [part for word in line.words for part in _without(word, _characters_on(word, box))]
+            line.words = [part for word in line.words for part in _around(word, box, line.size)]
         lines[:] = [line for line in lines if line.words]
         lines.append(mark_line("☑" if ticked > _TICKED else "☐", box, lines, em))
         boxes.append(grown(box, 0.3 * em))
@@ -60,16 +61,17 @@ def _squares(straight: Image, ink: Image, em: float) -> list[Rect]:
     return squares
 
 
-def _characters_on(word: Word, box: Rect) -> list[int]:
+def _characters_on(word: Word, box: Rect, size: float) -> list[int]:
+    """A Han character counts even if the square is only a corner of it."""
     if word.overlap_y(box) < 0.3 * min(word.height, box.height):
         return []
-    centers = word.centers
-    return np.flatnonzero((box.left < centers) & (centers < box.right)).tolist()
+    reach = [max(box.width, 1.1 * size * bool(has_cjk(character))) / 2 for character in word.text]
+    return np.flatnonzero(np.abs(word.centers - box.center_x) < reach).tolist()
 
 
 def _may_be_box(line: TextLine, word: Word, index: int) -> bool:
     """口 is also a character, and 0 and D are nearly square in some faces."""
-    character, unsure = word.text[index], word.confidence < 0.8
+    character, unsure = word.text[index], word.confidences[index] < 0.8
     if character in _BOX_READINGS:
         return True
     if has_cjk(character) and sum(map(bool, map(has_cjk, line.text))) > 1:
@@ -77,23 +79,15 @@ def _may_be_box(line: TextLine, word: Word, index: int) -> bool:
     return not index and (unsure or (len(word.text) == 1 and character in _HAN_LOOK_ALIKES + _TICK_LOOK_ALIKES))
 
 
-def _without(word: Word, indexes: list[int]) -> list[Word]:
-    if not indexes:
+def _around(word: Word, box: Rect, size: float) -> list[Word]:
+    """The parts of a word on either side of a box."""
+    if word.overlap_x(box) <= 0 or word.overlap_y(box) <= 0:
         return [word]
-    parts = ((0, indexes[0], word.spaced), (indexes[-1] + 1, len(word.text), True))
-    return [
-        replace(
-            word,
-            left=float(word.edges[start, 0]),
-            right=float(word.edges[stop - 1, 1]),
-            text=word.text[start:stop],
-            edges=word.edges[start:stop],
-            centers=word.centers[start:stop],
-            spaced=spaced,
-        )
-        for start, stop, spaced in parts
-        if start < stop
-    ]
+    on = _characters_on(word, box, size)
+    before = on[0] if on else int(np.searchsorted(word.centers, box.center_x))
+    after = on[-1] + 1 if on else before
+    parts = ((0, before, -np.inf, box.left), (after, len(word.text), box.right, np.inf))
+    return [word.part(*part) for part in parts if part[0] < part[1]]
 
 
 def _is_part_of_more(box: Rect, ink: Image) -> bool:

@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 
 from octavo.ocr.engine import Reading
 from octavo.ocr.ink import Ink
-from octavo.ocr.pixels import Reals, stretches
+from octavo.ocr.pixels import Reals, morph, stretches
 
 # In ems, averaged over common faces.
 _ASCENDER, _CAPITAL, _X_HEIGHT, _HAN_HEIGHT, _HAN_DESCENT = 0.73, 0.705, 0.5, 0.895, 0.1
@@ -39,7 +39,10 @@ class Glyphs(Struct):
 
 
 def place_glyphs(reading: Reading, ink: Ink) -> Glyphs | None:
-    rows = [index for index, character in enumerate(reading.text) if not character.isspace()]
+    # The recognizer knows what usually comes next, and now and then writes it on blank paper.
+    inked = np.flatnonzero(ink.columns)
+    imagined = (np.abs(inked - reading.centers[:, None]).min(axis=1) > 0.25 * ink.height) & (reading.confidences < 0.97)
+    rows = [index for index, character in enumerate(reading.text) if not character.isspace() and not imagined[index]]
     if not rows:
         return None
     text, centers = "".join(reading.text[index] for index in rows), reading.centers[rows]
@@ -69,9 +72,11 @@ def _character_edges(centers: Reals, ink: Ink) -> Reals:
     inked = ink.columns
     gaps, reach = stretches(~inked), 0.8 * ink.height
     edges = np.empty((len(centers), 2))
-    columns = np.flatnonzero(inked)
-    near = columns[(columns > centers[0] - 0.75 * reach) & (columns < centers[-1] + reach)]
-    edges[0, 0], edges[-1, 1] = (near[0], near[-1] + 1) if len(near) else (centers[0] - 1, centers[-1] + 1)
+    # The strip may reach into the next column, so the line ends at the first clear gap.
+    marks = stretches(morph(inked[None].view(np.uint8), cv2.MORPH_CLOSE, 0.22 * ink.height, 1)[0])
+    first, last = (np.maximum(marks[:, 0] - x, x - marks[:, 1]).argmin() for x in (centers[0], centers[-1]))
+    edges[0, 0] = max(marks[first, 0], centers[0] - 0.75 * reach)
+    edges[-1, 1] = min(marks[last, 1], centers[-1] + reach)
     middles, widths = gaps.mean(axis=1), np.diff(gaps)[:, 0]
     for index, (first, last) in enumerate(pairwise(np.searchsorted(middles, centers))):
         if first < last:
@@ -122,12 +127,9 @@ def baseline_and_size(glyphs: Glyphs, ink: Ink) -> tuple[float, float, int, floa
         heights, middles = (bottoms - tops)[han], (bottoms + tops)[han] / 2
         size = max(_typical(np.sort(heights)[len(han) // 3 :]) / _HAN_HEIGHT, 0.3 * ink.height)
         baseline = float(np.median(middles)) + (_HAN_HEIGHT / 2 - _HAN_DESCENT) * size
-        return (
-            baseline,
-            size,
-            2 * len(han),
-            0.6 * min(_spread(heights), 2 * _spread(np.diff(middles))) / size if len(han) > 1 else 0,
-        )
+        # Printed characters differ in height too, so a few prove little.
+        unevenness = min(_spread(heights), 2 * _spread(np.diff(middles))) * 0.8 * len(han) / (len(han) + 8)
+        return baseline, size, 2 * len(han), unevenness / size
     baseline = float(np.median(bottoms[standing])) if standing else len(ink.mask) / 2 + 0.25 * ink.height
     tall, capitals, small = (baseline - tops[_where(kind, text)] for kind in (_TALL, _CAPITALS, _SMALL))
     sizes = np.concatenate((tall / _ASCENDER, capitals / _CAPITAL))

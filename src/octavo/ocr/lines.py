@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from octavo.canvas import SLANTED, Rect, Run, Style
+from octavo.canvas import SLANTED, Rect, Run, Style, bounds
 from octavo.ocr.engine import Engine
 from octavo.ocr.ink import find_ink
 from octavo.ocr.pixels import Image, scaled
@@ -21,12 +21,22 @@ _SHORT = 3  # characters
 def read_strip(strip: Strip, image: Image, rules: Image, engine: Engine) -> list[TextLine]:
     ink = find_ink(strip, image, rules)
     lines = measure_line(read_ink(ink, engine), ink) if ink else []
-    return [line for line in lines if not _is_imagined(line, strip)]
+    return [line for line in lines if not _is_imagined(line, strip) and not _is_dash(line, strip)]
 
 
 def _is_imagined(line: TextLine, strip: Strip) -> bool:
     """Letters, where there is only a speck of dirt."""
     return max(word.height for word in line.words) < 0.3 * strip.height and bool(re.search("[A-Za-zÀ-ɏ0-9]", line.text))
+
+
+def _is_dash(line: TextLine, strip: Strip) -> bool:
+    """Alone in a cell, it has nothing to give it a size, and may read as 一. It is left to be found by its shape."""
+    place = bounds(line.words)
+    return (
+        len(line.text) == 1
+        and place.height < 0.3 * place.width
+        and (line.text != "一" or place.width < 0.6 * strip.height or line.confidence < 0.98)
+    )
 
 
 def keep_print(lines: list[TextLine]) -> list[TextLine]:

@@ -18,7 +18,10 @@ _SHORT_LINE, _LONGEST_PIECE = 7, 70  # heights
 _WIDEST_GAP = 1.0  # a wider one is narrowed to this
 _HAN_STROKES = 2.05  # crossed by a column of pixels, on average
 _SURE = 0.95
-_MISCOUNTED = re.compile(r"\d[\d,.]+\d|(?<![A-Za-z])[IVX]{2,}(?![a-z])")  # where equal characters may run together
+_MISCOUNTED = re.compile(
+    r"\d[\d,.]+\d|(\d) \1|w{2,}\.|(?<![A-Za-z])[IVX]{2,}(?![a-z])"
+)  # where equal characters may run together
+_LATIN_WORD = re.compile("[A-Za-z:/.]{7}")
 _NARROW_MARK = re.compile(rf"(?<=[{CJK}])[,;:?!](?!\d)|(?<=[{CJK}\d])[,;:?!](?= ?[{CJK}])")
 _NARROW_BRACKETS = re.compile(rf"[(（](?=[^()（）]*[{CJK}])[^()（）]*[)）]|（[^()（）]*\)|\([^()（）]*）")
 
@@ -47,7 +50,7 @@ def _read(crop: Image, mask: Image, height: float, engine: Engine) -> Reading:
     width = _SHORT_WIDTH if length < _SHORT_LINE else _HAN_WIDTH if strokes > _HAN_STROKES else _LATIN_WIDTH
     reading = engine.read_line(crop, width * length)
     is_unsure = reading.confidence < _SURE and (reading.confidence > 0.5 or width == _HAN_WIDTH)
-    if is_unsure or _skips_ink(reading, inked, height):
+    if is_unsure or _skips_ink(reading, inked, height) or (width == _HAN_WIDTH and _LATIN_WORD.search(reading.text)):
         again = engine.read_line(crop, max(1.3 * width, _SHORT_WIDTH) * length)
         reading = max(reading, again, key=lambda each: each.evidence)
     for number in reversed(list(_MISCOUNTED.finditer(reading.text))):
@@ -74,14 +77,16 @@ def _place_if_miscounted(reading: Reading, number: re.Match[str], inked: Image, 
     centers, marks = reading.centers[number.start() : number.end()], stretches(inked).mean(axis=1)
     step = float(np.ptp(centers)) / (len(centers) - 1)
     seen = np.count_nonzero((marks > centers[0] - 0.5 * step) & (marks < centers[-1] + 0.5 * step))
-    if seen <= len(centers) and not (re.search(r"(.)\1\1", number[0]) and step * stretch < 18):
+    if seen <= len(centers) and " " not in number[0] and not (re.search(r"(.)\1\1", number[0]) and step * stretch < 18):
         return None
     return slice(max(round(centers[0] - 3 * step), 0), min(round(centers[-1] + 3 * step), len(inked)))
 
 
 def _with_number(reading: Reading, number: re.Match[str], again: Reading, offset: int) -> Reading:
     """The second reading may change how often a character repeats, and nothing else."""
-    same = re.search("".join(f"{re.escape(character)}+" for character, _ in groupby(number[0])), again.text)
+    same = re.search(
+        "".join(f"{re.escape(character)}+" for character, _ in groupby(number[0].replace(" ", ""))), again.text
+    )
     if same is None:
         return reading
     before, new, after = slice(number.start()), slice(*same.span()), slice(number.end(), None)

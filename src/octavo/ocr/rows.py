@@ -51,13 +51,16 @@ def _mark_handwriting(lines: list[TextLine], rules: list[Rect]) -> None:
         wobbles = line.wobble > max(_WOBBLE, _WOBBLE_PIXELS / line.size) and line.support >= 3
         is_pen = line.size > _PEN_SIZE * size and _stroke(line) < _PEN_WEIGHT * stroke
         line.handwritten = (wobbles and line.size > 0.95 * size) or (
-            is_pen and (line.wobble > _WOBBLE / 2 or _is_on_rule(line, rules))
+            is_pen and (line.wobble > _WOBBLE / 2 or _fills_blank(line, lines, rules))
         )
 
 
-def _is_on_rule(line: TextLine, rules: list[Rect]) -> bool:
+def _fills_blank(line: TextLine, lines: list[TextLine], rules: list[Rect]) -> bool:
+    """It stands on a rule, after a smaller label."""
     place = bounds(line.words)
-    return any(-0.2 < (rule.top - line.baseline) / line.size < 0.4 and rule.overlap_x(place) > 0 for rule in rules)
+    return any(
+        -0.2 < (rule.top - line.baseline) / line.size < 0.4 and rule.overlap_x(place) > 0 for rule in rules
+    ) and any(abs(o.baseline - line.baseline) < 0.5 * line.size and o.words[0].left < place.left for o in lines)
 
 
 def _align_baselines(lines: list[TextLine]) -> None:

@@ -5,13 +5,14 @@ import numpy as np
 from msgspec import Struct
 
 from octavo.canvas import Rect
-from octavo.ocr.pixels import Image, blobs, grown, morph, window
+from octavo.ocr.pixels import Blob, Image, blobs, grown, morph, window
 
 # In ems.
 _THICKEST, _SHORTEST_ACROSS, _SHORTEST_DOWN = 0.3, 2.0, 1.25
 _BREAK = 0.22  # between dots or dashes, or where the toner failed
 _REACH, _SAME_LINE = 0.5, 0.35
 _LEAST_STRENGTH = 8  # the length, times the square of the contrast against the faintest
+_LETTERING = 0.72
 _FAINTEST = 0.07  # against the paper's brightness
 
 
@@ -21,15 +22,32 @@ class Rules(Struct):
     mask: Image
 
 
+class Stroke(Rect, eq=False):
+    """What may be a rule."""
+
+    blob: Blob
+    lettering: float  # the share of it that lies in lines of text
+
+
 def find_rules(shades: Image, strips: list[Rect], leaders: list[Rect], em: float) -> Rules:
     text = np.zeros(shades.shape, np.uint8)
     for place in (*(grown(s, -0.1 * min(s.width, s.height)) for s in strips), *(grown(row, 3) for row in leaders)):
         text[window(place)] = 1
-    horizontals, across = _level_rules(shades, text, em, _SHORTEST_ACROSS)
-    turned, down = _level_rules(cv2.transpose(shades), cv2.transpose(text), em, _SHORTEST_DOWN)
-    horizontals, turned = _straightened(horizontals, em), _straightened(turned, em)
-    verticals = _transposed(_reaching(turned, _transposed(horizontals), em))
-    mask = across | cv2.transpose(down)
+    across = [each for each in _level_strokes(shades, text, em, _SHORTEST_ACROSS) if each.lettering < _LETTERING]
+    horizontals = _straightened(across, em)
+    crossing = _transposed(horizontals)
+    down = [
+        each
+        for each in _level_strokes(cv2.transpose(shades), cv2.transpose(text), em, _SHORTEST_DOWN)
+        # In a tight table the detector runs the cells together, over the walls between them.
+        if each.lettering < _LETTERING or sum(each.touches(rule, 2) for rule in crossing) > 1
+    ]
+    verticals = _transposed(_reaching(_straightened(down, em), crossing, em))
+
+    mask = np.zeros_like(text)
+    for strokes, view in ((across, mask), (down, mask.T)):
+        for stroke in strokes:
+            view[window(stroke.blob)] |= stroke.blob.pixels()
     for row in leaders:
         mask[window(row, 1)] = 1
     return Rules(_reaching(horizontals, verticals, em), verticals, mask)
@@ -39,7 +57,7 @@ def _transposed(rects: list[Rect]) -> list[Rect]:
     return [Rect(rect.top, rect.left, rect.bottom, rect.right) for rect in rects]
 
 
-def _level_rules(shades: Image, text: Image, em: float, shortest: float) -> tuple[list[Rect], Image]:
+def _level_strokes(shades: Image, text: Image, em: float, shortest: float) -> list[Stroke]:
     """Darker than what lies just above and below; or lighter, between two shaded cells."""
     smooth = cv2.blur(shades, (3, 1))
     thickest = max(_THICKEST * em, 4)
@@ -54,7 +72,7 @@ def _level_rules(shades: Image, text: Image, em: float, shortest: float) -> tupl
 
     step = cv2.max(cv2.subtract(paper, smooth), cv2.subtract(smooth, shading) * light)
 
-    rules, mask = [], np.zeros_like(thin)
+    strokes = []
     for place in blobs(morph(thin, cv2.MORPH_CLOSE, _THICKEST * em + 5, 1)):
         pixels = place.pixels()
         rows, lettering = np.nonzero(pixels)[0], text[window(place)][pixels].mean()
@@ -62,14 +80,13 @@ def _level_rules(shades: Image, text: Image, em: float, shortest: float) -> tupl
         is_line = place.height < thickest + 0.05 * place.width + 2 and thickness < 2 * thickest
         # The grain of paper and the noise of JPEG make short faint streaks.
         strength = (step[window(place)][pixels].mean() / faintest[window(place)][pixels].mean()) ** 2 * place.width / em
-        if is_line and lettering < 0.72 and strength > _LEAST_STRENGTH:
+        if is_line and strength > _LEAST_STRENGTH:
             middle, half = float(place.top + rows.mean() + 0.5), min(thickness, thickest) / 2
-            rules.append(Rect(place.left, middle - half, place.right, middle + half))
-            mask[window(place)] |= pixels
-    return rules, mask
+            strokes.append(Stroke(place.left, middle - half, place.right, middle + half, place, float(lettering)))
+    return strokes
 
 
-def _straightened(rules: list[Rect], em: float) -> list[Rect]:
+def _straightened(rules: list[Stroke], em: float) -> list[Rect]:
     """Put the pieces of one rule at one height, though the sheet was not quite flat."""
     groups: list[list[Rect]] = []
     for rule in sorted(rules, key=lambda rule: rule.center_y):

@@ -9,7 +9,8 @@ from octavo.ocr.pixels import Image, blobs, grown, morph, window
 from octavo.ocr.strips import Strip
 from octavo.ocr.words import TextLine, Word
 
-_MOST_STRAYS = 150  # more are dirt
+_MOST_STRAYS = 400  # more are dirt
+_MOST_READINGS = 60
 
 
 def find_strays(
@@ -18,16 +19,16 @@ def find_strays(
     """`ink` is what nothing else accounts for."""
     parts = blobs(morph(ink, cv2.MORPH_CLOSE, 0.3 * em, 3))
     parts = [
-        place for place in parts if place.area > 0.015 * em**2 and place.height < 1.2 * em and place.width < 3 * em
+        place for place in parts if place.area > 0.007 * em**2 and place.height < 1.2 * em and place.width < 3 * em
     ]
-    strays = []
+    strays, tries = [], 0
     for place in parts if len(parts) <= _MOST_STRAYS else ():
         near, solid = _neighbour(place, lines), float(ink[window(place)].mean()) > 0.66
         if near and solid and _is_bullet(place, near):
             strays.append(mark_line("•", place, [near], em))
         elif near and solid and _is_dash(place, near):
             strays.append(mark_line("-" if place.width < 0.6 * near.size else "—", place, [near], em))
-        elif place.height > 0.42 * em and not solid:
+        elif place.height > 0.42 * em and not solid and (tries := tries + 1) <= _MOST_READINGS:
             strays += filter(_is_certain, read(Strip(*grown(place, 0.25 * place.height).box)))
     return strays
 
@@ -40,7 +41,7 @@ def mark_line(character: str, place: Rect, lines: list[TextLine], em: float) -> 
 
 
 def _is_certain(line: TextLine) -> bool:
-    return line.confidence > 0.9 and line.contrast > 0.35 and (line.text.isalnum() or line.text in "$%")
+    return line.confidence > 0.9 and line.contrast > 0.35 and (line.text.isalnum() or line.text in "$%/√")
 
 
 def _neighbour(place: Rect, lines: list[TextLine]) -> TextLine | None:

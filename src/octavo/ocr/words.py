@@ -6,6 +6,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from octavo.canvas import Rect
 from octavo.ocr.engine import Reading
@@ -29,7 +30,7 @@ class Word(Rect, eq=False):
     text: str
     edges: Reals
     centers: Reals  # where the recognizer saw each character
-    confidence: float = 1
+    confidences: Reals
     spaced: bool = True
     raised: bool = False
     mass: float = 0  # of its ink
@@ -39,7 +40,17 @@ class Word(Rect, eq=False):
     @classmethod
     def spread(cls, text: str, place: Rect) -> "Word":
         steps = np.linspace(place.left, place.right, len(text) + 1)
-        return cls(*place.box, text, np.column_stack((steps[:-1], steps[1:])), (steps[:-1] + steps[1:]) / 2)
+        edges = np.column_stack((steps[:-1], steps[1:]))
+        return cls(*place.box, text, edges, edges.mean(axis=1), np.ones(len(text)))
+
+    def part(self, start: int, stop: int, left: float, right: float) -> "Word":
+        """Some of the characters, kept between `left` and `right`."""
+        edges, rows = self.edges[start:stop].clip(left, right), slice(start, stop)
+        cut = replace(
+            self, text=self.text[rows], edges=edges, centers=self.centers[rows], confidences=self.confidences[rows]
+        )
+        cut.left, cut.right, cut.spaced = float(edges[0, 0]), float(edges[-1, 1]), self.spaced or start > 0
+        return cut
 
 
 class TextLine(Struct, eq=False):
@@ -97,7 +108,7 @@ def _words(glyphs: Glyphs, spaced: list[bool], raised: list[bool], sums: Reals, 
                 text=text[start:stop],
                 edges=edges[start:stop] + ink.left,
                 centers=glyphs.centers[start:stop] + ink.left,
-                confidence=float(glyphs.confidences[start:stop].min()),
+                confidences=glyphs.confidences[start:stop],
                 spaced=spaced[start],
                 raised=raised[start],
                 mass=mass,
@@ -150,6 +161,7 @@ def _spaces(glyphs: Glyphs, size: float, *, monospaced: bool) -> list[bool]:
             )
         else:
             parts_words = not monospaced and pair[-1].isalpha() and (pair[0].isalpha() or pair[0] in ",;")
+            parts_words = parts_words and not read[max(index - 1, 1) : index + 2].any()  # one space, seen twice
             spaced.append(read[index] or gap > (word_gap if parts_words else max(_SURE_GAP, 2.6 * inner)))
     return [bool(space) for space in spaced]
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 
 from octavo.canvas import Canvas, Rect, Run, project_box
 from octavo.draft import DraftBlock, DraftDoubt, DraftPage, Projection, walk
@@ -33,10 +34,10 @@ class OcrReader:
         scan, to_viewer = self._scan(page, page.box)
         from_viewer = np.linalg.inv(to_viewer).ravel().tolist()
         scan.canvas.notes += [note.moved_to(project_box(from_viewer, note.box)) for note in canvas.notes]
-        draft = DraftPage(page.number, scan.canvas.width, scan.canvas.height, lay_out(scan.canvas), "ocr", reason)
+        draft = DraftPage(page.number, scan.canvas.width, scan.canvas.height, reader="ocr", reader_reason=reason)
         draft.measured, draft.words, draft.doubts = True, _words(scan), find_doubts(scan)
+        draft.blocks = _lay_out(scan.canvas, draft.doubts, is_excerpt=False)
         draft.projection = Projection(page.width, page.height, to_viewer.ravel().tolist())
-        _flag_doubts(draft.blocks, draft.doubts)
         shrink = min(self._settings.picture_dpi / 72 / scan.scale, 1)
 
         def render(box: Box) -> Pixels:
@@ -56,12 +57,11 @@ class OcrReader:
         matrix = to_viewer.ravel().tolist()
         draft.words += [Word(w.text, project_box(matrix, w.box), w.confidence) for w in _words(scan)]
         draft.reader_reason = "its text layer is sound, and OCR read its pictures"
-        blocks = lay_out(scan.canvas, is_excerpt=True)
+        doubts = find_doubts(scan)
+        blocks = _lay_out(scan.canvas, doubts, is_excerpt=True)
         if not _is_plain_content(blocks, scan.canvas):
             figure.spans = [Span("\n".join(filter(None, (text, figure.text))))]
             return
-        doubts = find_doubts(scan)
-        _flag_doubts(blocks, doubts)
         draft.doubts += [DraftDoubt(project_box(matrix, doubt.box), doubt.reason) for doubt in doubts]
         for block in walk(blocks):
             block.project(matrix)
@@ -90,19 +90,23 @@ class OcrReader:
 
 def _words(scan: Scan) -> list[Word]:
     words = [word for line in scan.lines for word in line.words if word.text.strip(".")]
-    return [Word(word.text, Box(*scaled(word, 1 / scan.scale)), round(word.confidence, 3)) for word in words]
+    return [
+        Word(word.text, Box(*scaled(word, 1 / scan.scale)), round(float(word.confidences.min()), 3)) for word in words
+    ]
 
 
-def _flag_doubts(blocks: list[DraftBlock], doubts: list[DraftDoubt]) -> None:
-    """A block that lies mostly in a doubtful region is of that region's kind."""
-    for block in walk(blocks) if doubts else ():
+def _lay_out(canvas: Canvas, doubts: list[DraftDoubt], *, is_excerpt: bool) -> list[DraftBlock]:
+    formulas = [Rect(*doubt.box) for doubt in doubts if doubt.reason == "formula"]
+    for run in canvas.runs:
+        if any(formula.holds(run) for formula in formulas):
+            run.style = replace(run.style, math=True, bold=False)
+    blocks = lay_out(canvas, is_excerpt=is_excerpt)
+    written = [Rect(*doubt.box) for doubt in doubts if doubt.reason == "handwriting"]
+    for block in walk(blocks) if written else ():
         place = Rect(*block.box)
-        for doubt in doubts if block.setting else ():
-            region = Rect(*doubt.box)
-            if max(place.overlap_x(region), 0) * max(place.overlap_y(region), 0) > 0.6 * place.area:
-                block.handwritten |= doubt.reason == "handwriting"
-                if doubt.reason == "formula" and block.kind == "paragraph":
-                    block.kind, block.setting = "formula", None
+        shared = sum(max(place.overlap_x(each), 0) * max(place.overlap_y(each), 0) for each in written)
+        block.handwritten |= block.setting is not None and shared > 0.5 * place.area
+    return blocks
 
 
 def _is_plain_content(blocks: list[DraftBlock], canvas: Canvas) -> bool:
