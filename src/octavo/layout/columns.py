@@ -196,7 +196,7 @@ def _drawn_together(bands: list[Band], channel: Channel, x: float, sheet: Sheet)
     cuts = (
         {i for i in range(1, len(inside)) if latest[i - 1] <= earliest[i]}
         if sheet.drawn_in_order
-        else _clear_breaks(inside, em)
+        else _clear_breaks(inside, x, em)
     )
     paired = next((i for i, band in enumerate(inside) if any(item.left >= x for item in band.items)), 0)
     cuts.update(i for i in range(1, paired + 1) if inside[i].top - inside[i - 1].bottom > _SECTION_GAP * em and i < 3)
@@ -209,8 +209,11 @@ def _drawn_together(bands: list[Band], channel: Channel, x: float, sheet: Sheet)
         yield channel.start + start, channel.start + stop
 
 
-def _clear_breaks(bands: list[Band], em: float) -> set[int]:
+def _clear_breaks(bands: list[Band], x: float, em: float) -> set[int]:
     """With no drawing order to go by, only a wide space right across the page ends a set of columns."""
+    sides = _sides(bands, x)
+    if any(len(side) < 3 and not _has_solid(side) for side in (sides.left, sides.right)) and len(bands) > _COLUMN_ROWS:
+        return set(range(1, len(bands)))  # a stray word or two is no column
     return {i for i in range(1, len(bands)) if bands[i].top - bands[i - 1].bottom > _SECTION_GAP * em}
 
 

@@ -18,32 +18,30 @@ _LEGIBLE, _LEGIBLE_IF_SHORT, _LEGIBLE_IF_PALE = 0.45, 0.7, 0.93
 _SHORT = 3  # characters
 
 
-def read_strip(strip: Strip, image: Image, rules: Image, engine: Engine) -> list[TextLine]:
+def read_strip(strip: Strip, image: Image, rules: Image, engine: Engine, em: float) -> list[TextLine]:
     ink = find_ink(strip, image, rules)
     lines = measure_line(read_ink(ink, engine), ink) if ink else []
-    return [line for line in lines if not _is_imagined(line, strip) and not _is_dash(line, strip)]
+    return [line for line in lines if not _is_imagined(line, min(strip.height, 1.2 * em))]
 
 
-def _is_imagined(line: TextLine, strip: Strip) -> bool:
+def _is_imagined(line: TextLine, height: float) -> bool:
     """Letters, where there is only a speck of dirt."""
-    return max(word.height for word in line.words) < 0.3 * strip.height and bool(re.search("[A-Za-zÀ-ɏ0-9]", line.text))
+    return max(word.height for word in line.words) < 0.3 * height and bool(re.search("[A-Za-zÀ-ɏ0-9]", line.text))
 
 
-def _is_dash(line: TextLine, strip: Strip) -> bool:
+def _is_dash(line: TextLine, em: float) -> bool:
     """Alone in a cell, it has nothing to give it a size, and may read as 一. It is left to be found by its shape."""
     place = bounds(line.words)
-    return (
-        len(line.text) == 1
-        and place.height < 0.3 * place.width
-        and (line.text != "一" or place.width < 0.6 * strip.height or line.confidence < 0.98)
-    )
+    may_be_one = line.text == "一" and place.width > 0.7 * em and line.confidence > 0.98
+    return len(line.text) == 1 and place.height < 0.2 * em < place.width and not may_be_one
 
 
-def keep_print(lines: list[TextLine]) -> list[TextLine]:
+def keep_print(lines: list[TextLine], em: float) -> list[TextLine]:
     """A speck or a logo reads as a few uncertain characters.
 
     What shows through from the back of the sheet is pale, and being mirrored, most of it reads badly.
     """
+    lines = [line for line in lines if not _is_dash(line, em)]
     pale = [line for line in lines if line.contrast < _PALE]
     if pale and np.average([line.confidence for line in pale], weights=[len(line.text) for line in pale]) < 0.85:
         lines = [line for line in lines if line.contrast >= _PALE or _is_beyond_doubt(line)]

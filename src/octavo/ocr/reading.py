@@ -83,11 +83,11 @@ def _place_if_miscounted(reading: Reading, number: re.Match[str], inked: Image, 
 
 
 def _with_number(reading: Reading, number: re.Match[str], again: Reading, offset: int) -> Reading:
-    """The second reading may change how often a character repeats, and nothing else."""
-    same = re.search(
-        "".join(f"{re.escape(character)}+" for character, _ in groupby(number[0].replace(" ", ""))), again.text
-    )
-    if same is None:
+    """The second reading may add repeats of a character, and nothing else."""
+    digits, start = number[0].replace(" ", ""), reading.centers[number.start()] - offset
+    alike = re.finditer("".join(f"{re.escape(character)}+" for character, _ in groupby(digits)), again.text)
+    same = min(alike, key=lambda match: abs(again.centers[match.start()] - start), default=None)
+    if same is None or len(same[0]) <= len(digits):
         return reading
     before, new, after = slice(number.start()), slice(*same.span()), slice(number.end(), None)
     return Reading(
@@ -110,5 +110,6 @@ def _widen_marks(text: str) -> str:
     """The recognizer does not tell "," from "，". Beside Chinese, the wide form is meant."""
     if text.isascii():
         return text
+    text = re.sub(r"(?<=\d)，(?=\d{3}(?!\d| ?年))", ",", text)
     text = _NARROW_MARK.sub(lambda mark: chr(ord(mark[0]) + 0xFEE0), text)
     return _NARROW_BRACKETS.sub(lambda pair: f"（{pair[0][1:-1]}）", text)

@@ -20,7 +20,9 @@ def settle_lines(lines: list[TextLine], rules: list[Rect]) -> None:
         return
     _mark_handwriting(lines, rules)
     printed = [line for line in lines if not line.handwritten] or lines
-    samples = [(line.size, line.support + 0.01, _error(line)) for line in printed]
+    # On a bent or blurred photograph every measurement is worse, and the unevenness of its print shows that.
+    least_error = max(0.05, 6 * float(np.median([line.wobble for line in printed])))
+    samples = [(line.size, line.support + 0.01, least_error + 0.14 / (line.support + 0.1) ** 0.5) for line in printed]
     for line, size in zip(printed, common_sizes(samples), strict=True):
         line.size = size
     body = weighted_quantile([line.size for line in printed], [len(line.text) for line in printed])
@@ -28,10 +30,6 @@ def settle_lines(lines: list[TextLine], rules: list[Rect]) -> None:
         if line.handwritten:  # however large, it is no heading
             line.size = body
     _align_baselines(lines)
-
-
-def _error(line: TextLine) -> float:
-    return float(0.05 + 0.14 / (line.support + 0.1) ** 0.5)
 
 
 def _stroke(line: TextLine) -> float:
@@ -49,10 +47,9 @@ def _mark_handwriting(lines: list[TextLine], rules: list[Rect]) -> None:
     stroke = weighted_quantile([_stroke(line) for line in steady], lengths)
     for line in measured:
         wobbles = line.wobble > max(_WOBBLE, _WOBBLE_PIXELS / line.size) and line.support >= 3
-        is_pen = line.size > _PEN_SIZE * size and _stroke(line) < _PEN_WEIGHT * stroke
-        line.handwritten = (wobbles and line.size > 0.95 * size) or (
-            is_pen and (line.wobble > _WOBBLE / 2 or _fills_blank(line, lines, rules))
-        )
+        is_pen = _stroke(line) < _PEN_WEIGHT * stroke and line.wobble > _WOBBLE / 2
+        is_entry = line.size > _PEN_SIZE * size and (is_pen or _fills_blank(line, lines, rules))
+        line.handwritten = (wobbles and line.size > 0.95 * size) or is_entry
 
 
 def _fills_blank(line: TextLine, lines: list[TextLine], rules: list[Rect]) -> bool:

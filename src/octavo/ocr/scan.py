@@ -51,9 +51,10 @@ def read_scan(original: Image, scale: float, engine: Engine, *, threads: int = 1
     rules = find_rules(shades, [*strips, *(core.bounds for core in cores if not core.is_level)], leaders, em)
     strips = [part for strip in strips for part in cut_at_walls(strip, [*rules.verticals], leaders)]
 
-    read = partial(read_strip, image=image, rules=rules.mask, engine=engine)
+    read = partial(read_strip, image=image, rules=rules.mask, engine=engine, em=em)
     with ThreadPoolExecutor(threads) as pool:
-        lines = keep_print([line for found in (pool.map if threads > 1 else map)(read, strips) for line in found])
+        found = list(pool.map(read, strips) if threads > 1 else map(read, strips))
+    lines = keep_print([line for each in found for line in each], em)
     turned = [run for core in cores if not core.is_level and (run := read_turned(core, image, scale, engine))]
 
     ink &= ~rules.mask

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import cv2
+import numpy as np
 
 from octavo.canvas import Rect
 from octavo.ocr.pixels import Image, blobs, grown, morph, window
@@ -23,11 +24,13 @@ def find_strays(
     ]
     strays, tries = [], 0
     for place in parts if len(parts) <= _MOST_STRAYS else ():
-        near, solid = _neighbour(place, lines), float(ink[window(place)].mean()) > 0.66
+        near, solid = _neighbour(place, lines), float(ink[window(place)].mean()) > (0.66 if place.height > 3 else 0.45)
         if near and solid and _is_bullet(place, near):
             strays.append(mark_line("•", place, [near], em))
         elif near and solid and _is_dash(place, near):
             strays.append(mark_line("-" if place.width < 0.6 * near.size else "—", place, [near], em))
+        elif near and _is_slash(ink[window(place)], near):
+            strays.append(mark_line("/", place, [near], em))
         elif place.height > 0.42 * em and not solid and (tries := tries + 1) <= _MOST_READINGS:
             strays += filter(_is_certain, read(Strip(*grown(place, 0.25 * place.height).box)))
     return strays
@@ -41,7 +44,7 @@ def mark_line(character: str, place: Rect, lines: list[TextLine], em: float) -> 
 
 
 def _is_certain(line: TextLine) -> bool:
-    return line.confidence > 0.9 and line.contrast > 0.35 and (line.text.isalnum() or line.text in "$%/√")
+    return line.confidence > 0.9 and line.contrast > 0.35 and (line.text.isalnum() or line.text in "$%√")
 
 
 def _neighbour(place: Rect, lines: list[TextLine]) -> TextLine | None:
@@ -62,3 +65,10 @@ def _is_dash(place: Rect, line: TextLine) -> bool:
     is_bar = 0.22 < place.width / line.size < 1.2 and place.height < min(0.17 * line.size + 1, 0.6 * place.width)
     stands_apart = all(word.overlap_x(place) < -0.4 * line.size for word in line.words)
     return is_bar and stands_apart and 0.12 < (line.baseline - place.center_y) / line.size < 0.5
+
+
+def _is_slash(ink: Image, line: TextLine) -> bool:
+    rows, columns = np.nonzero(ink)
+    if not 0.55 < len(ink) / line.size < 1.2 or not 0.25 < ink.shape[1] / len(ink) < 1.1 or len(rows) < len(ink):
+        return False
+    return bool(np.corrcoef(rows, columns)[0, 1] < -0.93)

@@ -79,6 +79,7 @@ def measure_line(reading: Reading, ink: Ink) -> list[TextLine]:
     lines = []
     for part in split_at_new_size(glyphs):
         baseline, size, support, wobble = baseline_and_size(part, ink)
+        part.text = _with_dashes(part, size)
         _pad_wide_marks(part.text, part.edges, size)
         pitch = _fixed_pitch(part, size)
         words = _words(
@@ -117,6 +118,12 @@ def _words(glyphs: Glyphs, spaced: list[bool], raised: list[bool], sums: Reals, 
             )
         )
     return words
+
+
+def _with_dashes(glyphs: Glyphs, size: float) -> str:
+    """A dash reads as 一, but it is longer and thinner."""
+    is_dash = (np.diff(glyphs.edges)[:, 0] > 0.93 * size) & (glyphs.bottoms - glyphs.tops < 0.075 * size)
+    return "".join("—" if dash and each == "一" else each for each, dash in zip(glyphs.text, is_dash, strict=True))
 
 
 def _pad_wide_marks(text: str, edges: Reals, size: float) -> None:
