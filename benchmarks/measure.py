@@ -18,8 +18,8 @@ class Measurement(NamedTuple):
     peak_megabytes: float
 
 
-def peer_command(source: Path, output: Path) -> list[str]:
-    return [sys.executable, str(Path(__file__).with_name("peer.py")), str(source), str(output)]
+def peer_command(peer: str, source: Path, output: Path) -> list[str]:
+    return [sys.executable, str(Path(__file__).with_name("peer.py")), peer, str(source), str(output)]
 
 
 def run(command: list[str], *, watch_memory: bool = False) -> Measurement:

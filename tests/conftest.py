@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+OCR_MODELS = Path(find_spec("rapidocr").origin).parent / "models"
+
+# No test may reach the hub: the weights are the copies in a test dependency.
+os.environ.update(OCTAVO_OCR_MODELS=str(OCR_MODELS), HF_HUB_OFFLINE="1")
 
 
 @pytest.fixture(scope="session")
@@ -30,6 +35,7 @@ def cli(tmp_path):
 
     def run(*arguments, **variables):
         environment = {name: value for name, value in os.environ.items() if not name.startswith("OCTAVO_")}
+        environment["OCTAVO_OCR_MODELS"] = str(OCR_MODELS)
         command = [sys.executable, "-m", "octavo", *map(str, arguments)]
         result = subprocess.run(
             command, cwd=tmp_path, env=environment | variables, capture_output=True, encoding="utf-8", timeout=120

@@ -85,7 +85,7 @@ def test_bad_files_get_a_line_each_and_do_not_stop_a_folder(cli, tmp_path):
         "octavo: cut.pdf: the PDF is damaged or truncated, and cannot be opened",
         "octavo: empty.pdf: the file is empty",
         "octavo: locked.pdf: the file is locked: it needs a password",
-        "octavo: page.pdf: this is HTML or XML, not a PDF",
+        "octavo: page.pdf: this is HTML or XML, not a PDF, PNG, JPEG, WebP, BMP or TIFF file",
     ]
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["good"]
 
@@ -94,7 +94,7 @@ def test_an_unreadable_page_is_named_with_status_3(cli, tmp_path):
     pdf = Pdf()
     pdf.picture(scan(), 0, 0, 612, 792)
     (tmp_path / "scan.pdf").write_bytes(pdf.bytes())
-    result = cli("scan.pdf")
+    result = cli("scan.pdf", "--reader", "text")
     assert result.returncode == 3
     assert "scan.pdf: page 1 could not be read (scanned)" in result.stderr
 
@@ -103,7 +103,7 @@ def test_an_unreadable_page_is_named_with_status_3(cli, tmp_path):
     ("arguments", "status", "cause"),
     [
         (["missing.pdf"], 1, "no such file"),
-        (["empty"], 1, "no PDF files"),
+        (["empty"], 1, "no PDFs or images"),
         (["a.pdf", "-o", "b.pdf"], 1, "cannot create the folder"),
         (["a.pdf", "--pages", "5"], 2, "the last page is 1"),
         (["a.pdf", "--output-format", "docx"], 2, "output_format must be"),

@@ -168,6 +168,6 @@ def test_an_a0_drawing_is_read_and_its_picture_is_bounded():
     pdf = Pdf(width=2384, height=3370)
     pdf.text(100, 900, "General arrangement of the north quay")
     pdf.picture(scan(), 100, 1000, 2300, 2800)
-    document = pdf.parse(max_dpi=1200)
+    document = pdf.parse(max_dpi=1200, reader="text")
     picture = Image.open(io.BytesIO(document.picture(blocks_of(document, "figure")[0].image)))
     assert 30_000_000 < picture.width * picture.height <= 40_000_000

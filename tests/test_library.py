@@ -13,10 +13,9 @@ from octavo import limits
 
 
 def test_the_public_names():
-    model = (
-        "Block Box Cell Chunk Document Failure Finding Location OutlineEntry Page PageReport Report Source Span Table"
-    )
-    errors = "OctavoError InputError LimitError OptionsError OutputError PasswordError"
+    model = "Block Box Cell Chunk Document DoubtfulRegion Failure Finding Location OutlineEntry Page PageReport"
+    model += " Report Source Span Table Word"
+    errors = "OctavoError InputError LimitError ModelError OptionsError OutputError PasswordError"
     assert set(octavo.__all__) == set(f"parse convert stream load __version__ {model} {errors}".split())
     assert all(getattr(octavo, name) for name in octavo.__all__)
 

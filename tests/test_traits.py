@@ -7,19 +7,44 @@ from pathlib import Path
 import pytest
 from checks import CHECKS
 from reading import read
+from scans import scanned_copy
 
 import octavo
 
-TRAITS = Path(__file__).parent / "data" / "traits"
-CASES = [json.loads(line) for line in (TRAITS / "cases.jsonl").read_text("utf-8").splitlines()]
+ALSO_SCANNED = {
+    "annual-report-checkboxes",
+    "chinese-contract-levels",
+    "english-contract-levels",
+    "paragraph-across-two-columns",
+    "row-split-by-page-break",
+}
+DATA = Path(__file__).parent / "data"
+
+
+def cases_in(folder):
+    cases = map(json.loads, (DATA / folder / "cases.jsonl").read_text("utf-8").splitlines())
+    return [case | {"doc": DATA / folder / case["doc"]} for case in cases]
+
+
+def name_of(case):
+    return f"{case['doc'].stem}: {case['why']}"
+
+
+def holds(case, reading):
+    arguments = {name: value for name, value in case.items() if name not in ("doc", "check", "page", "why")}
+    return CHECKS[case["check"]](reading, **arguments)
 
 
 @cache
-def reading_of(name):
-    return read(octavo.parse(TRAITS / name).to_markdown())
+def reading_of(path, *, scanned=False):
+    return read(octavo.parse(scanned_copy(path.read_bytes()) if scanned else path).to_markdown())
 
 
-@pytest.mark.parametrize("case", CASES, ids=[f"{Path(case['doc']).stem}: {case['why']}" for case in CASES])
+@pytest.mark.parametrize("case", cases_in("traits") + cases_in("traits-ocr"), ids=name_of)
 def test_trait(case):
-    arguments = {name: value for name, value in case.items() if name not in ("doc", "check", "page", "why")}
-    assert CHECKS[case["check"]](reading_of(case["doc"]), **arguments)
+    assert holds(case, reading_of(case["doc"]))
+
+
+@pytest.mark.parametrize("case", [case for case in cases_in("traits") if case["doc"].stem in ALSO_SCANNED], ids=name_of)
+def test_trait_on_a_scanned_copy(case):
+    assert holds(case, reading_of(case["doc"], scanned=True))

@@ -1,4 +1,4 @@
-"""A page with no usable text layer is reported, and never passes as blank or as garbage."""
+"""Without OCR, a page with no usable text layer is reported, and never passes as blank or as garbage."""
 
 from pathlib import Path
 
@@ -21,7 +21,7 @@ def test_a_scan_among_text_pages():
     pdf.page()
     pdf.picture(scan(), 0, 0, 612, 792)
     pdf.text(72, 30, "Downloaded from the harbour archive")
-    document = pdf.parse()
+    document = pdf.parse(reader="text")
     assert reasons(document) == [(2, "scanned")]
     assert not document.report.complete
     assert document.to_markdown().startswith(f"{PROSE}\n\n<!-- page 2 could not be read: scanned -->\n")
@@ -30,14 +30,16 @@ def test_a_scan_among_text_pages():
 
 @pytest.mark.parametrize(("name", "reason"), [("font-codes-shifted", "garbled"), ("long-zero-runs-in-scan", "scanned")])
 def test_made_samples(name, reason):
-    document = octavo.parse(DATA / f"{name}.pdf")
+    document = octavo.parse(DATA / "traits-ocr" / f"{name}.pdf", reader="text")
     assert reasons(document) == [(1, reason)]
     assert blocks_of(document) == []
 
 
 def test_a_wrong_unicode_map():
     shifted = "".join(chr(ord(letter) - 29) if letter.islower() else letter for letter in PROSE)
-    assert reasons(octavo.parse(mapped_pdf(shifted[:60], shifted[60:120], shifted[120:]))) == [(1, "garbled")]
+    assert reasons(octavo.parse(mapped_pdf(shifted[:60], shifted[60:120], shifted[120:]), reader="text")) == [
+        (1, "garbled")
+    ]
 
 
 def test_text_drawn_as_outlines():
@@ -45,7 +47,7 @@ def test_text_drawn_as_outlines():
     for index in range(120):
         x, y = 80 + 8 * (index % 40), 500 - 14 * (index // 40)
         pdf.canvas.ellipse(x, y, x + 3 + index % 4, y + 5 + index % 3, stroke=0, fill=1)
-    assert reasons(pdf.parse()) == [(1, "outlines")]
+    assert reasons(pdf.parse(reader="text")) == [(1, "outlines")]
 
 
 def test_the_markers_of_a_chart_are_no_letters():
@@ -53,7 +55,7 @@ def test_the_markers_of_a_chart_are_no_letters():
     pdf.paragraph(100)
     for index in range(3000):
         pdf.canvas.circle(80 + index * 37 % 440, 200 + index * 53 % 301, 3, stroke=0, fill=1)
-    assert [block.kind for block in blocks_of(pdf.parse())] == ["paragraph", "figure"]
+    assert [block.kind for block in blocks_of(pdf.parse(reader="text"))] == ["paragraph", "figure"]
 
 
 @pytest.mark.parametrize(
@@ -62,8 +64,9 @@ def test_the_markers_of_a_chart_are_no_letters():
 def test_a_hidden_ocr_layer_is_used_only_if_it_is_sound(layer, expected):
     pdf = Pdf()
     pdf.picture(scan(), 0, 0, 612, 792)
-    pdf.text(40, 300, layer[:100], mode=3)
-    document = pdf.parse()
+    for row in range(20):
+        pdf.text(58, 120 + 21.6 * row, layer[:70], size=13, mode=3)
+    document = pdf.parse(reader="text")
     assert reasons(document) == expected
     assert (layer[:40] in document.to_markdown()) == (not expected)
     assert any("OCR layer" in warning for warning in document.pages[0].warnings) == (not expected)
@@ -74,6 +77,6 @@ def test_a_blank_page_and_a_plain_cover_are_not_failures():
     ImageDraw.Draw(cover).ellipse((100, 200, 500, 600), "navy")
     pdf.page()
     pdf.picture(cover, 0, 0, 612, 792)
-    document = pdf.parse()
+    document = pdf.parse(reader="text")
     assert document.report.complete
     assert [[block.kind for block in page.blocks] for page in document.pages] == [[], ["figure"]]

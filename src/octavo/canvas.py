@@ -1,6 +1,6 @@
 """What is drawn on a page: the input of layout, whichever reader made it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Literal, Self
 
 import numpy as np
@@ -92,14 +92,6 @@ def bounds(rects: Iterable[Rect]) -> Rect:
         if rect.bottom > bottom:
             bottom = rect.bottom
     return Rect(left, top, right, bottom)
-
-
-def project_box(matrix: Sequence[float], box: Box) -> Box:
-    """The upright box around what a projection makes of a box. The matrix is 3 by 3, row after row."""
-    a, b, c, d, e, f, g, h, i = matrix
-    corners = [(x, y, g * x + h * y + i) for x in (box.left, box.right) for y in (box.top, box.bottom)]
-    xs, ys = [(a * x + b * y + c) / w for x, y, w in corners], [(d * x + e * y + f) / w for x, y, w in corners]
-    return Box(min(xs), min(ys), max(xs), max(ys))
 
 
 class Style(Struct, frozen=True, gc=False, cache_hash=True):

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from octavo.canvas import project_box
 from octavo.model import Box, DoubtReason, Failure, Joiner, Kind, Span, Word
+from octavo.projection import project_box
 
 Place = tuple[int, int]  # a page number, and an index into that page's blocks
 

@@ -103,5 +103,5 @@ def _check_type(head: bytes) -> None:
     kind = next((kind for start, kind in _SIGNATURES.items() if head.lstrip().startswith(start)), None)
     kind = "a HEIC or AVIF image, or a video" if head[4:8] == b"ftyp" else kind
     if not is_image(head) and (b"%PDF-" not in head or (kind and "ZIP" in kind)):
-        wanted = "a PDF or a PNG, JPEG, WebP, BMP or TIFF image"
+        wanted = "a PDF, PNG, JPEG, WebP, BMP or TIFF file"
         raise InputError(f"this is {kind}, not {wanted}" if kind else f"this is not {wanted}")

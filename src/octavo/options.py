@@ -75,6 +75,11 @@ class Options(Struct, frozen=True, kw_only=True):
     def worker_count(self) -> int:
         return usable_cores() if self.workers is None else self.workers
 
+    @property
+    def ocr_folder(self) -> str | None:
+        """Where the weights are belongs to the machine, so the library heeds this variable too."""
+        return self.ocr_models or os.environ.get("OCTAVO_OCR_MODELS") or None
+
     def select_pages(self, page_count: int) -> list[int]:
         """A range may run past the last page, but may not begin there."""
         if self.pages is None:

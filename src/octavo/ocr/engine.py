@@ -17,6 +17,7 @@ from octavo.ocr.weights import Weights
 
 _LINE_HEIGHT, _FRAME = 48, 8  # the recognizer's input, and the width for which it gives one guess
 _MOST_FRAMES = 1000
+_RUNNER_UP = 0.12
 _GRID = 32  # the detector's input is a multiple of this
 _TILE, _TILE_MARGIN = 1536, 96
 _MEAN, _DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32) * 255
@@ -34,10 +35,23 @@ class Reading(Struct):
     text: str
     centers: Reals
     confidences: Reals
+    hesitations: list[float] = []  # where it nearly wrote something else
 
     @property
     def confidence(self) -> float:
         return float(self.confidences.mean()) if self.text.strip() else 0.0
+
+    def between(self, left: float, right: float) -> "Reading":
+        start, stop = np.searchsorted(self.centers, (left, right)).tolist()
+        return Reading(self.text[start:stop], self.centers[start:stop], self.confidences[start:stop])
+
+    @classmethod
+    def joined(cls, parts: list["Reading"]) -> "Reading":
+        centers, confidences = (
+            np.concatenate([p.centers for p in parts]),
+            np.concatenate([p.confidences for p in parts]),
+        )
+        return cls("".join(part.text for part in parts), centers, confidences)
 
     @property
     def evidence(self) -> float:
@@ -84,7 +98,23 @@ class Engine:
         confidences = np.maximum.reduceat(guesses[np.arange(len(best)), best], starts)
         written = best[starts] > 0
         text = "".join([self._alphabet[code][:1] or " " for code in best[starts][written]])
-        return Reading(text, centers[written], confidences[written])
+        hesitations = [(frame + 0.5) * width / len(best) for frame in _hesitant_frames(guesses, best)]
+        return Reading(text, centers[written], confidences[written], hesitations)
+
+
+def _hesitant_frames(guesses: Reals, best: Reals) -> Iterator[int]:
+    """A runner-up that is only the next frame's character, or the space, says where a character ends, and no more."""
+    for frame in np.flatnonzero(guesses[np.arange(len(best)), best] < 1 - _RUNNER_UP).tolist():
+        others = guesses[frame].copy()
+        others[[0, -1, *best[max(frame - 1, 0) : frame + 2]]] = 0
+        if others.max() > _RUNNER_UP or (
+            0 < best[frame] < len(others) - 1 and _stands_alone(best, frame) and guesses[frame].max() < 0.8
+        ):
+            yield frame
+
+
+def _stands_alone(best: Reals, frame: int) -> bool:
+    return int(np.count_nonzero(best[max(frame - 1, 0) : frame + 2] == best[frame])) == 1
 
 
 def _resized(image: Image, width: int, height: int) -> Image:

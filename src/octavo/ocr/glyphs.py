@@ -39,15 +39,25 @@ class Glyphs(Struct):
 
 
 def place_glyphs(reading: Reading, ink: Ink) -> Glyphs | None:
-    # The recognizer knows what usually comes next, and now and then writes it on blank paper.
-    inked = np.flatnonzero(ink.columns)
-    imagined = (np.abs(inked - reading.centers[:, None]).min(axis=1) > 0.25 * ink.height) & (reading.confidences < 0.97)
-    rows = [index for index, character in enumerate(reading.text) if not character.isspace() and not imagined[index]]
-    if not rows:
+    rows = np.flatnonzero([not character.isspace() for character in reading.text])
+    if len(rows):
+        rows = rows[~_imagined(reading, rows, ink)]
+    if not len(rows):
         return None
     text, centers = "".join(reading.text[index] for index in rows), reading.centers[rows]
     edges, after_space = _character_edges(centers, ink), np.diff(rows, prepend=-2) > 1
     return Glyphs(text, after_space, centers, reading.confidences[rows], edges, *_character_heights(edges, ink))
+
+
+def _imagined(reading: Reading, rows: Reals, ink: Ink) -> Reals:
+    """The recognizer knows what usually comes next, and now and then writes it on blank paper: above all, a box."""
+    text, centers = [reading.text[index] for index in rows], reading.centers[rows]
+    distances = np.abs(np.flatnonzero(ink.columns) - centers[:, None]).min(axis=1) / ink.height
+    is_box = np.array([character in "□☐☑☒" for character in text])
+    unseen = distances > np.where(is_box | [character.isalnum() for character in text], 0.25, 0.7)
+    if is_box.any():
+        unseen |= is_box & (np.diff(_character_edges(centers, ink))[:, 0] < 0.3 * ink.height)
+    return np.asarray(unseen & (is_box | (reading.confidences[rows] < 0.97)))
 
 
 def split_at_new_size(glyphs: Glyphs) -> list[Glyphs]:

@@ -31,6 +31,9 @@ def find_graphics(image: Image, text: list[Rect], rules: Image, em: float) -> Gr
     scale = min(_EM / em, 1)
     size = tuple(max(round(side * scale), 1) for side in image.shape[1::-1])
     small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    middle = small[window(Rect(0, 0, *size), -0.12 * min(size))]
+    if not text and middle.std(axis=(0, 1)).max() > _STRONG_EDGE:
+        return Graphics([], [], [Rect(0, 0, *image.shape[1::-1])])
     ruled = morph(cv2.resize(rules * 255, size, interpolation=cv2.INTER_AREA), cv2.MORPH_DILATE, 3, 3) > 0
     steps = morph(small, cv2.MORPH_GRADIENT, 3, 3).max(axis=2)
     edges = steps > max(_EDGE, 2.5 * np.percentile(steps, 20))

@@ -18,6 +18,7 @@ class Ink(Struct):
     cover: Reals  # from 0 for paper to 1 for ink
     mask: Image  # of this line alone
     contrast: float  # against the paper's brightness
+    is_offcut: bool  # all of it belongs to something larger, such as the corner of the sheet
 
     @property
     def columns(self) -> Image:
@@ -58,7 +59,7 @@ def find_ink(strip: Strip, image: Image, rules: Image) -> Ink | None:
     (full,) = _levels(strong, 0.85)
     cover = np.minimum(depth * np.float32(1 / full), 1)
     inked = cover > 0.42
-    mask = _own_parts(inked.view(np.uint8), middle, strip.height)
+    mask, is_offcut = _own_parts(inked.view(np.uint8), middle, strip.height)
     if not mask.any():
         return None
     # The recognizer would read the foot of the line above as accents, and a rule as underscores.
@@ -68,7 +69,14 @@ def find_ink(strip: Strip, image: Image, rules: Image) -> Ink | None:
     if foreign.any() and (blank := cover < 0.1).any():
         crop[foreign] = cv2.mean(crop, blank.view(np.uint8))[:3]
     return Ink(
-        round(strip.left), round(strip.center_y - height / 2), strip.height, crop, cover, mask, full / max(paper, full)
+        round(strip.left),
+        round(strip.center_y - height / 2),
+        strip.height,
+        crop,
+        cover,
+        mask,
+        full / max(paper, full),
+        is_offcut,
     )
 
 
@@ -78,7 +86,7 @@ def _levels(shades: Image, *shares: float) -> list[int]:
     return [int(reached.searchsorted(share * shades.size)) for share in shares]
 
 
-def _own_parts(mask: Image, middle: int, height: float) -> Image:
+def _own_parts(mask: Image, middle: int, height: float) -> tuple[Image, bool]:
     """What crosses the middle of the line, or lies wholly within it. What reaches on to another line is cut off."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
     top, bottom = stats[:, 1] - middle, stats[:, 1] + stats[:, 3] - middle
@@ -88,4 +96,4 @@ def _own_parts(mask: Image, middle: int, height: float) -> Image:
     own[0], parts = False, np.asarray(labels, np.intp)
     tangled = own & ((stats[:, 1] == 0) | (stats[:, 1] + stats[:, 3] == len(mask)))
     beyond = np.abs(np.arange(len(mask)) - middle)[:, None] > 0.5 * height
-    return np.asarray(np.take(own, parts) & ~(np.take(tangled, parts) & beyond))
+    return np.asarray(np.take(own, parts) & ~(np.take(tangled, parts) & beyond)), bool((own == tangled).all())

@@ -21,7 +21,9 @@ _SHORT = 3  # characters
 def read_strip(strip: Strip, image: Image, rules: Image, engine: Engine, em: float) -> list[TextLine]:
     ink = find_ink(strip, image, rules)
     lines = measure_line(read_ink(ink, engine), ink) if ink else []
-    return [line for line in lines if not _is_imagined(line, min(strip.height, 1.2 * em))]
+    if ink and ink.is_offcut and sum(len(line.text) for line in lines) < _SHORT:
+        return []
+    return [line for line in lines if not _is_imagined(line, min(max(strip.height, 0.75 * em), 1.2 * em))]
 
 
 def _is_imagined(line: TextLine, height: float) -> bool:
@@ -33,7 +35,7 @@ def _is_dash(line: TextLine, em: float) -> bool:
     """Alone in a cell, it has nothing to give it a size, and may read as 一. It is left to be found by its shape."""
     place = bounds(line.words)
     may_be_one = line.text == "一" and place.width > 0.7 * em and line.confidence > 0.98
-    return len(line.text) == 1 and place.height < 0.2 * em < place.width and not may_be_one
+    return len(line.text) == 1 and place.height < min(0.2 * em, 0.7 * place.width) and not may_be_one
 
 
 def keep_print(lines: list[TextLine], em: float) -> list[TextLine]:

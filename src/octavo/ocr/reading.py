@@ -1,7 +1,7 @@
 """Reads the characters of one line, as cheaply as they can be trusted."""
 
 import re
-from itertools import groupby
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
@@ -12,12 +12,15 @@ from octavo.ocr.pixels import Image, morph, stretches
 from octavo.prose import CJK
 
 # The cost of a line is the width that it is scaled to, here in pixels for each of its own heights. The recognizer
-# guesses once in 8 pixels, and needs about 13 for a Latin letter: with 10, it makes seven times the errors.
-_HAN_WIDTH, _LATIN_WIDTH, _SHORT_WIDTH, _GENEROUS_WIDTH = 26, 36, 43, 58
+# guesses once in 8 pixels, and needs about 12 for a Latin letter: with 10, it makes seven times the errors.
+_HAN_WIDTH, _SHORT_WIDTH, _GENEROUS_WIDTH = 25, 42, 54
+_LATIN_WIDTHS, _STEM_WIDTH = (30, 46), 9.4
 _SHORT_LINE, _LONGEST_PIECE = 7, 70  # heights
-_WIDEST_GAP = 1.0  # a wider one is narrowed to this
+_MARGIN = 0.28
+_WIDEST_GAP = 0.8  # a wider one is narrowed to this
 _HAN_STROKES = 2.05  # crossed by a column of pixels, on average
-_SURE = 0.95
+_SURE, _HOPELESS = 0.95, 0.6
+_CONTEXT = 0.6  # heights that are read on either side of a stretch
 _MISCOUNTED = re.compile(
     r"\d[\d,.]+\d|(\d) \1|w{2,}\.|(?<![A-Za-z])[IVX]{2,}(?![a-z])"
 )  # where equal characters may run together
@@ -32,69 +35,102 @@ def read_ink(ink: Ink, engine: Engine) -> Reading:
     reach, middle = 0.66 * max(bottom - top, 0.67 * ink.height), (top + bottom) / 2
     crop = ink.image[max(round(middle - reach), 0) : round(middle + reach) + 1]
     columns = np.flatnonzero(morph(ink.columns[None].view(np.uint8), cv2.MORPH_DILATE, _WIDEST_GAP * ink.height, 1))
-    pieces = [
-        (part, _read(crop[:, part], ink.mask[:, part], ink.height, engine))
-        for part in np.split(columns, _cuts(ink.columns[columns], round(_LONGEST_PIECE * ink.height)))
-    ]
-    return Reading(
-        _widen_marks("".join(piece.text for _, piece in pieces)),
-        np.concatenate([np.interp(piece.centers, np.arange(len(part)), part) for part, piece in pieces]),
-        np.concatenate([piece.confidences for _, piece in pieces]),
-    )
-
-
-def _read(crop: Image, mask: Image, height: float, engine: Engine) -> Reading:
-    """Narrow at first, and again wider only if something seems to be missing."""
-    length, inked = crop.shape[1] / height, np.asarray(mask.any(axis=0))
-    strokes = int((mask[1:] > mask[:-1]).sum()) / max(int(inked.sum()), 1)
-    width = _SHORT_WIDTH if length < _SHORT_LINE else _HAN_WIDTH if strokes > _HAN_STROKES else _LATIN_WIDTH
-    reading = engine.read_line(crop, width * length)
-    is_unsure = reading.confidence < _SURE and (reading.confidence > 0.5 or width == _HAN_WIDTH)
-    if is_unsure or _skips_ink(reading, inked, height) or (width == _HAN_WIDTH and _LATIN_WORD.search(reading.text)):
-        again = engine.read_line(crop, max(1.3 * width, _SHORT_WIDTH) * length)
-        reading = max(reading, again, key=lambda each: each.evidence)
-    for number in reversed(list(_MISCOUNTED.finditer(reading.text))):
-        if place := _place_if_miscounted(reading, number, inked, width / height):
-            again = engine.read_line(crop[:, place], _GENEROUS_WIDTH * (place.stop - place.start) / height)
-            reading = _with_number(reading, number, again, place.start)
+    inked = np.flatnonzero(ink.columns)
+    columns = columns[(columns > inked[0] - _MARGIN * ink.height) & (columns < inked[-1] + _MARGIN * ink.height)]
+    pieces = []
+    for part in np.split(columns, _cuts(ink.columns[columns], round(_LONGEST_PIECE * ink.height))):
+        pieces.append(_read(crop[:, part], ink.mask[:, part], ink.height, engine))
+        pieces[-1].centers = np.interp(pieces[-1].centers, np.arange(len(part)), part)
+    reading = Reading.joined(pieces)
+    reading.text = _with_wide_marks(reading.text)
     return reading
 
 
-def _skips_ink(reading: Reading, inked: Image, height: float) -> bool:
-    """Whether two neighbours have more ink between their centres than half of each."""
-    written = [
-        (center, character) for center, character in zip(reading.centers, reading.text, strict=True) if character != " "
-    ]
-    if len(written) < 2:
-        return False
-    centers = np.array([0, *(center for center, _ in written), len(inked) - 1]).astype(int).clip(0, len(inked) - 1)
-    widths = np.array([0, *(0.66 if each.isascii() and each not in "mwMW%@" else 0.9 for _, each in written), 0])
-    return bool((np.diff(np.cumsum(inked)[centers]) / height > (widths[1:] + widths[:-1]) / 2 + 0.36).any())
-
-
-def _place_if_miscounted(reading: Reading, number: re.Match[str], inked: Image, stretch: float) -> slice | None:
-    """A number has more marks on the page than in the reading, or its repeats had no room to be told apart."""
-    centers, marks = reading.centers[number.start() : number.end()], stretches(inked).mean(axis=1)
-    step = float(np.ptp(centers)) / (len(centers) - 1)
-    seen = np.count_nonzero((marks > centers[0] - 0.5 * step) & (marks < centers[-1] + 0.5 * step))
-    if seen <= len(centers) and " " not in number[0] and not (re.search(r"(.)\1\1", number[0]) and step * stretch < 18):
-        return None
-    return slice(max(round(centers[0] - 3 * step), 0), min(round(centers[-1] + 3 * step), len(inked)))
-
-
-def _with_number(reading: Reading, number: re.Match[str], again: Reading, offset: int) -> Reading:
-    """The second reading may add repeats of a character, and nothing else."""
-    digits, start = number[0].replace(" ", ""), reading.centers[number.start()] - offset
-    alike = re.finditer("".join(f"{re.escape(character)}+" for character, _ in groupby(digits)), again.text)
-    same = min(alike, key=lambda match: abs(again.centers[match.start()] - start), default=None)
-    if same is None or len(same[0]) <= len(digits):
+def _read(crop: Image, mask: Image, height: float, engine: Engine) -> Reading:
+    """Narrow at first, and again wider only where something may be wrong."""
+    length, inked = crop.shape[1] / height, np.asarray(mask.any(axis=0))
+    width = _first_width(mask, height)
+    reading = engine.read_line(crop, width * length)
+    if width == _HAN_WIDTH and (reading.confidence < _SURE or _LATIN_WORD.search(reading.text)):
+        width = _SHORT_WIDTH
+        reading = engine.read_line(crop, width * length)
+    if reading.confidence < _HOPELESS:
         return reading
-    before, new, after = slice(number.start()), slice(*same.span()), slice(number.end(), None)
-    return Reading(
-        reading.text[before] + same[0] + reading.text[after],
-        np.sort(np.concatenate((reading.centers[before], again.centers[new] + offset, reading.centers[after]))),
-        np.concatenate((reading.confidences[before], again.confidences[new], reading.confidences[after])),
-    )
+    places = [*reading.hesitations, *_skipped_ink(reading, inked, height), *_miscounts(reading, inked, width / height)]
+    for left, right in _stretches_around(places, reading, inked, height):
+        start, stop = max(round(left - _CONTEXT * height), 0), min(round(right + _CONTEXT * height), len(inked))
+        again = engine.read_line(crop[:, start:stop], _GENEROUS_WIDTH * (stop - start) / height)
+        again.centers += start
+        old, new = reading.between(left, right), again.between(left, right)
+        if new.text.strip() and _merit(new) > _merit(old):
+            reading = Reading.joined(
+                [reading.between(-np.inf, left), _spaced_like(old, new), reading.between(right, np.inf)]
+            )
+    return reading
+
+
+def _first_width(mask: Image, height: float) -> float:
+    """Han characters stack their strokes. A Latin line has about three letters to four upright strokes."""
+    length = mask.shape[1] / height
+    if length < _SHORT_LINE:
+        return _SHORT_WIDTH
+    if (mask[1:] > mask[:-1]).sum() > _HAN_STROKES * mask.any(axis=0).sum():
+        return _HAN_WIDTH
+    stems = np.sort((mask[:, 1:] > mask[:, :-1]).sum(axis=1))[-max(int(0.3 * height), 1) :].mean()
+    return float(np.clip(_STEM_WIDTH * stems / length, *_LATIN_WIDTHS))
+
+
+def _merit(reading: Reading) -> float:
+    """A sure character adds to it, and an unsure one takes away."""
+    return sum(float(sure) - 0.75 for sure, each in zip(reading.confidences, reading.text, strict=True) if each != " ")
+
+
+def _skipped_ink(reading: Reading, inked: Image, height: float) -> list[float]:
+    """Where two neighbours have more ink between their centres than half of each."""
+    written = [(x, each) for x, each in zip(reading.centers, reading.text, strict=True) if each != " "]
+    centers = np.array([0, *(x for x, _ in written), len(inked) - 1]).astype(int).clip(0, len(inked) - 1)
+    widths = np.array([0, *(0.5 if each.isascii() and each not in "mwMW%@" else 0.85 for _, each in written), 0])
+    excess = np.diff(np.cumsum(inked)[centers]) / height - (widths[1:] + widths[:-1]) / 2
+    return [float(centers[index : index + 2].mean()) for index in np.flatnonzero(excess > 0.36).tolist()]
+
+
+def _miscounts(reading: Reading, inked: Image, stretch: float) -> Iterator[float]:
+    """The ends of each number that has more marks on the page than in the reading, or no room for its repeats."""
+    marks = stretches(inked).mean(axis=1)
+    for number in _MISCOUNTED.finditer(reading.text):
+        centers = reading.centers[number.start() : number.end()]
+        step = float(np.ptp(centers)) / (len(centers) - 1)
+        seen = np.count_nonzero((marks > centers[0] - 0.5 * step) & (marks < centers[-1] + 0.5 * step))
+        if seen > len(centers) or " " in number[0] or (re.search(r"(.)\1\1", number[0]) and step * stretch < 18):
+            yield from centers.tolist()
+
+
+def _stretches_around(places: list[float], reading: Reading, inked: Image, height: float) -> list[tuple[float, float]]:
+    """Each ends in a gap that is clear of the characters beside it, so two readings agree on which are inside."""
+    centers = reading.centers[[character != " " for character in reading.text]]
+    gaps = stretches(~inked).mean(axis=1) if places else np.empty(0)
+    ends = np.array([0, *gaps[np.abs(gaps[:, None] - centers).min(axis=1) > 0.24 * height], len(inked)])
+    found: list[tuple[float, float]] = []
+    for place in sorted(places):
+        first, last = np.searchsorted(ends, (place - 0.3 * height, place + 0.3 * height))
+        left, right = float(ends[max(first - 1, 0)]), float(ends[min(last, len(ends) - 1)])
+        if found and left < found[-1][1] + 2 * _CONTEXT * height:
+            left = found.pop()[0]
+        found.append((left, right))
+    return found
+
+
+def _spaced_like(old: Reading, new: Reading) -> Reading:
+    """A space at either end may have fallen inside one reading and outside the other, so the old ones stay."""
+
+    def written(reading: Reading) -> tuple[float, float]:
+        centers = reading.centers[[character != " " for character in reading.text]]
+        return (centers[0], centers[-1] + 0.01) if len(centers) else (0, 0)
+
+    first, last = written(old)
+    joined = Reading.joined([old.between(-np.inf, first), new.between(*written(new)), old.between(last, np.inf)])
+    joined.centers.sort()
+    return joined
 
 
 def _cuts(inked: Image, longest: int) -> list[int]:
@@ -106,7 +142,7 @@ def _cuts(inked: Image, longest: int) -> list[int]:
     return cuts[1:]
 
 
-def _widen_marks(text: str) -> str:
+def _with_wide_marks(text: str) -> str:
     """The recognizer does not tell "," from "，". Beside Chinese, the wide form is meant."""
     if text.isascii():
         return text

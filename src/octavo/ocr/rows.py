@@ -9,7 +9,7 @@ from octavo.ocr.pixels import weighted_quantile
 from octavo.ocr.words import TextLine
 from octavo.sizes import common_sizes
 
-_WOBBLE, _WOBBLE_PIXELS = 0.03, 0.9
+_WOBBLE, _WOBBLE_PIXELS = 0.03, 1.3
 _PEN_SIZE, _PEN_WEIGHT = 1.45, 0.62  # against print: large letters in thin strokes
 _WELL_MEASURED = 5  # characters
 

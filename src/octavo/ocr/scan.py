@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from msgspec import Struct
 
-from octavo.canvas import Canvas, Note, Paint, Rect, bounds, project_box
+from octavo.canvas import Canvas, Note, Paint, Rect, bounds
 from octavo.ocr.checkboxes import add_checkboxes
 from octavo.ocr.engine import Engine
 from octavo.ocr.graphics import Graphics, find_graphics
@@ -23,8 +23,9 @@ from octavo.ocr.strips import Core, cut_at_walls, find_cores, to_strip
 from octavo.ocr.styles import to_runs
 from octavo.ocr.upright import find_upright, warp
 from octavo.ocr.words import TextLine
+from octavo.projection import project_box
 
-_DETECTION_DPI = 88
+_DETECTION_DPI = 80
 _THINNEST_CORE, _GOOD_CORE = 2.9, 3.8  # in the detector's pixels
 _MOST_DETECTED_PIXELS = 24e6
 
@@ -44,18 +45,20 @@ def read_scan(original: Image, scale: float, engine: Engine, *, threads: int = 1
     image, matrix, cores = _turn_upright(image, scale, engine, resize)
     shades, (height, width) = grey(image), image.shape[:2]
 
-    strips = [to_strip(core, width) for core in cores if core.is_level]
-    em = 0.82 * weighted_quantile([s.height for s in strips], [s.width for s in strips]) if strips else 10 * scale
+    em = _type_size(cores) or 10 * scale
+    # A lone digit is taller than it is wide, but it is not turned.
+    strips = [to_strip(core, width) for core in cores if core.is_level or core.length < 1.2 * em]
+    tilted = [core for core in cores if not core.is_level and core.length >= 1.2 * em]
     ink = page_ink(shades, em)
     leaders = find_leaders(ink, shades, em)
-    rules = find_rules(shades, [*strips, *(core.bounds for core in cores if not core.is_level)], leaders, em)
+    rules = find_rules(shades, [*strips, *(core.bounds for core in tilted)], leaders, em)
     strips = [part for strip in strips for part in cut_at_walls(strip, [*rules.verticals], leaders)]
 
     read = partial(read_strip, image=image, rules=rules.mask, engine=engine, em=em)
     with ThreadPoolExecutor(threads) as pool:
         found = list(pool.map(read, strips) if threads > 1 else map(read, strips))
     lines = keep_print([line for each in found for line in each], em)
-    turned = [run for core in cores if not core.is_level and (run := read_turned(core, image, scale, engine))]
+    turned = [run for core in tilted if (run := read_turned(core, image, scale, engine))]
 
     ink &= ~rules.mask
     text = [*(bounds(line.words) for line in lines), *(Rect(*scaled(run, scale)) for run in turned)]
@@ -94,6 +97,11 @@ def _mark_text(image: Image, scale: float, engine: Engine) -> tuple[Reals, float
     if thin < _THINNEST_CORE and (larger := min(reduction * _GOOD_CORE / thin, largest)) > 1.15 * reduction:
         return engine.mark_text(image, larger), larger
     return marks, reduction
+
+
+def _type_size(cores: list[Core]) -> float | None:
+    lines = [core for core in cores if core.is_long] or cores
+    return 0.82 * weighted_quantile([c.height for c in lines], [c.length for c in lines]) if lines else None
 
 
 def _canvas(page: Rect, rules: Rules, graphics: Graphics, scale: float) -> Canvas:

@@ -62,7 +62,7 @@ def _is_bullet(place: Rect, line: TextLine) -> bool:
 
 
 def _is_dash(place: Rect, line: TextLine) -> bool:
-    is_bar = 0.22 < place.width / line.size < 1.2 and place.height < min(0.17 * line.size + 1, 0.6 * place.width)
+    is_bar = 0.18 < place.width / line.size < 1.2 and place.height < min(0.17 * line.size + 1, 0.7 * place.width)
     stands_apart = all(word.overlap_x(place) < -0.4 * line.size for word in line.words)
     return is_bar and stands_apart and 0.12 < (line.baseline - place.center_y) / line.size < 0.5
 

@@ -13,6 +13,7 @@ from octavo.prose import has_cjk, reading_length
 _BOLD, _SEMIBOLD = 1.2, 1.12  # a stroke's width against the body's: in one word, and in every word of a line
 _STROKE_GROWTH = 0.7  # blur adds as much to a thin stroke as to a thick one, so width grows slower than size
 _ITALIC = 0.055
+_BOLD_CHANGE, _ITALIC_CHANGE = 0.55, 0.25  # the evidence needed to change style between two words
 _RUN_GAP = 0.45
 _SCRIPT_SIZE, _SCRIPT_RISE = 0.65, 0.35
 _LATIN = re.compile("[A-Za-z]")
@@ -61,9 +62,11 @@ def _styles(line: TextLine, weights: list[float], size: float, *, mono: bool) ->
     lengths = [min(len(_LETTERS.findall(word.text)) * (1 + bool(has_cjk(word.text))), 8) for word in line.words]
     is_semibold = sum(lengths) >= 8 and all(w > _SEMIBOLD for w, n in zip(weights, lengths, strict=True) if n > 2)
     threshold = _SEMIBOLD if is_semibold else _BOLD
-    bold = _smoothed([np.clip(w - threshold, -0.2, 0.2) * n for w, n in zip(weights, lengths, strict=True)], 0.8)
+    bold = _smoothed(
+        [np.clip(w - threshold, -0.2, 0.2) * n for w, n in zip(weights, lengths, strict=True)], _BOLD_CHANGE
+    )
     slants = [np.clip(word.slant - _ITALIC, -0.08, 0.08) if _LATIN.search(word.text) else -0.05 for word in line.words]
-    italic = _smoothed([slant * n for slant, n in zip(slants, lengths, strict=True)], 0.25)
+    italic = _smoothed([slant * n for slant, n in zip(slants, lengths, strict=True)], _ITALIC_CHANGE)
     return [
         Style(round(size * _SCRIPT_SIZE, 1) if word.raised else size, "", heavy, sloped, mono, color=line.color)
         for word, heavy, sloped in zip(line.words, bold, italic, strict=True)

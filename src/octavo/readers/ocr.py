@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from msgspec.structs import replace
 
-from octavo.canvas import Canvas, Rect, Run, project_box
+from octavo.canvas import Canvas, Rect, Run
 from octavo.draft import DraftBlock, DraftDoubt, DraftPage, Projection, walk
 from octavo.layout.lines import rows_of, runs_to_lines
 from octavo.layout.page import lay_out
@@ -17,7 +17,9 @@ from octavo.ocr.engine import Engine
 from octavo.ocr.pixels import Reals, grown, scaled, window
 from octavo.ocr.scan import Scan, read_scan
 from octavo.ocr.weights import Weights
+from octavo.projection import project_box
 from octavo.prose import reading_length
+from octavo.readers.excerpts import is_plain_content, replace_figure
 from octavo.readers.settings import Settings
 from octavo.sources.page import Pixels, SourcePage
 
@@ -59,7 +61,7 @@ class OcrReader:
         draft.reader_reason = "its text layer is sound, and OCR read its pictures"
         doubts = find_doubts(scan)
         blocks = _lay_out(scan.canvas, doubts, is_excerpt=True)
-        if not _is_plain_content(blocks, scan.canvas):
+        if not is_plain_content(blocks, scan.canvas):
             figure.spans = [Span("\n".join(filter(None, (text, figure.text))))]
             return
         draft.doubts += [DraftDoubt(project_box(matrix, doubt.box), doubt.reason) for doubt in doubts]
@@ -67,7 +69,7 @@ class OcrReader:
             block.project(matrix)
         if figure.spans:
             blocks.append(DraftBlock("paragraph", figure.box, figure.spans))
-        _replace_block(draft.blocks, figure, blocks)
+        replace_figure(draft.blocks, figure, blocks)
 
     def mend_runs(self, page: SourcePage, canvas: Canvas, runs: list[Run]) -> None:
         """Replace each run's text with what the page shows there."""
@@ -107,28 +109,3 @@ def _lay_out(canvas: Canvas, doubts: list[DraftDoubt], *, is_excerpt: bool) -> l
         shared = sum(max(place.overlap_x(each), 0) * max(place.overlap_y(each), 0) for each in written)
         block.handwritten |= block.setting is not None and shared > 0.5 * place.area
     return blocks
-
-
-def _is_plain_content(blocks: list[DraftBlock], canvas: Canvas) -> bool:
-    if sum(Rect(*block.box).area for block in blocks if block.kind == "figure") > 0.12 * canvas.width * canvas.height:
-        return False
-    lengths = [(block, sum(reading_length(inner.text) for inner in walk([block]))) for block in blocks]
-    solid = sum(length for block, length in lengths if block.table or (length > 40 and block.kind != "figure"))
-    return solid > 0.6 * sum(length for _, length in lengths)
-
-
-def _replace_block(blocks: list[DraftBlock], old: DraftBlock, new: list[DraftBlock]) -> None:
-    """At any depth. A caption passes to the table that took its figure's place."""
-    place = next((index for index, block in enumerate(blocks) if block is old), None)
-    if place is None:
-        for cell in (cell for block in blocks if block.table for cell in block.table.cells):
-            _replace_block(cell.blocks, old, new)
-        return
-    heir = next((place + index for index, block in enumerate(new) if block.table), None)
-    for block in blocks:
-        if block.caption_of is not None and block.caption_of >= place:
-            block.caption_of = heir if block.caption_of == place else block.caption_of + len(new) - 1
-    for block in new:
-        if block.caption_of is not None:
-            block.caption_of += place
-    blocks[place : place + 1] = new

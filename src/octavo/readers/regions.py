@@ -3,11 +3,12 @@
 from octavo.canvas import Canvas, Rect, Run
 from octavo.draft import DraftBlock, walk
 from octavo.readers.trust import count_unreadable, outlined_letters
-from octavo.readers.writing import shows_print
+from octavo.readers.writing import count_print
 from octavo.sources.page import SourcePage
 
-_SMALLEST = 0.02  # of the page's area
+_SMALLEST = 0.012  # of the page's area
 _LOGO, _MARGIN = 0.08, 0.14  # a picture of less than that area, this near the top or the foot, is a logo
+_LETTERS, _LETTERS_IN_A_LINE = 60, 20
 _DPI = 100
 
 
@@ -25,11 +26,13 @@ def garbled_runs(canvas: Canvas) -> list[Run]:
 def pictured_text(page: SourcePage, canvas: Canvas, blocks: list[DraftBlock]) -> list[DraftBlock]:
     """The figures that show writing which the text layer lacks."""
     figures = [block for block in walk(blocks) if block.kind == "figure"] if canvas.pictures or canvas.shapes else []
-    return [
-        figure
-        for figure in figures
-        if _may_hide_text(figure, canvas) and shows_print(page.brightness(_DPI, figure.box))
-    ]
+    return [figure for figure in figures if _may_hide_text(figure, canvas) and _shows_enough(page, Rect(*figure.box))]
+
+
+def _shows_enough(page: SourcePage, place: Rect) -> bool:
+    """A logo or a sketch has a few words. So has a pictured sentence, but that is long and low."""
+    letters = count_print(page.brightness(_DPI, place.box))
+    return letters >= (_LETTERS_IN_A_LINE if place.width > 6 * place.height else _LETTERS)
 
 
 def _may_hide_text(figure: DraftBlock, canvas: Canvas) -> bool:

@@ -13,7 +13,7 @@ from octavo.readers.crops import crop_pictures
 from octavo.readers.regions import garbled_runs, pictured_text
 from octavo.readers.settings import Settings
 from octavo.readers.text import give_up, read_text_layer
-from octavo.readers.trust import has_doubtful_ocr_layer, is_bare_picture, judge
+from octavo.readers.trust import has_doubtful_ocr_layer, is_whole_picture, judge
 from octavo.sources.page import Pixels, SourcePage
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def _route(page: SourcePage, canvas: Canvas, settings: Settings, get_ocr: GetOcr
 def _reason_to_prefer_ocr(canvas: Canvas, settings: Settings) -> str | None:
     if settings.reader == "ocr":
         return "it was asked for"
-    if is_bare_picture(canvas):
+    if is_whole_picture(canvas):
         return "it is a picture with no text layer"
     return "it is a scan whose hidden OCR text has many errors" if has_doubtful_ocr_layer(canvas) else None
 

@@ -24,7 +24,7 @@ class Settings(Struct, frozen=True):
 
     @classmethod
     def of(cls, options: Options) -> Self:
-        return cls(*(getattr(options, name) for name in cls.__struct_fields__))
+        return cls(options.reader, options.images, options.max_dpi, options.resize, options.ocr_folder)
 
     @property
     def picture_dpi(self) -> float:

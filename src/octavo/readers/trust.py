@@ -11,7 +11,7 @@ import numpy as np
 from octavo.canvas import SLANTED, Canvas, Paint, Run
 from octavo.model import FailureReason
 from octavo.prose import UNREADABLE, reading_length
-from octavo.readers.writing import shows_print, shows_writing
+from octavo.readers.writing import count_print, shows_writing
 from octavo.sources.page import Pixels
 
 _MARGIN = 0.12  # of the page: text out here may be a stamp or a header over a scan
@@ -60,6 +60,11 @@ def is_bare_picture(canvas: Canvas) -> bool:
     return bool(canvas.pictures) and _picture_cover(canvas) > least_cover and _body_length(canvas) < 12
 
 
+def is_whole_picture(canvas: Canvas) -> bool:
+    """A scan, even one with so little on it that it would pass for blank."""
+    return is_bare_picture(canvas) and _picture_cover(canvas) > 0.85
+
+
 def _is_overprinted_picture(canvas: Canvas) -> bool:
     return bool(canvas.pictures) and _picture_cover(canvas) > 0.6 and _body_length(canvas) < _LONGEST_STAMP
 
@@ -71,7 +76,7 @@ def _shows_more_print(canvas: Canvas, brightness: Pixels) -> bool:
     for run in runs:
         left, top, right, bottom = (max(round(edge * scale), 0) for edge in run.box)
         brightness[max(top - 2, 0) : bottom + 3, max(left - 2, 0) : right + 3] = paper
-    return shows_print(brightness, rows=25 + 4 * len(runs))
+    return count_print(brightness) > 80 + sum(len(run.text) for run in runs)
 
 
 def count_unreadable(text: str) -> int:

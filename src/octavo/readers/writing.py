@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from octavo.sources.page import Pixels
 
 _FLAT = 0.55  # the share of a printed page that is plain paper, at the least
+_STROKES_PER_LETTER = 11  # counted once in each row of pixels
 
 
 def shows_writing(brightness: Pixels) -> bool:
@@ -17,12 +18,13 @@ def shows_writing(brightness: Pixels) -> bool:
     return int(((edges[:, 1:] & ~edges[:, :-1]).sum(axis=1) >= 30).sum()) >= 4
 
 
-def shows_print(brightness: Pixels, rows: int = 8) -> bool:
-    """The stricter test: sharp strokes in at least this many rows of pixels, on a ground that is mostly plain."""
+def count_print(brightness: Pixels) -> int:
+    """Roughly how many letters there are, at 100 dpi. The stricter test: strokes must be sharp, on a plain ground."""
     pixels = brightness.astype(np.int16)
     if min(pixels.shape) < 8 or (np.abs(pixels[:, 3:] - pixels[:, :-3]) < 7).mean() < _FLAT:
-        return False
-    return int((_strokes(pixels, 40).sum(axis=1) >= 10).sum()) >= rows
+        return 0
+    counts = _strokes(pixels, 40).sum(axis=1)
+    return int(counts[counts >= 10].sum()) // _STROKES_PER_LETTER
 
 
 def _strokes(pixels: NDArray[np.int16], depth: int) -> NDArray[np.bool_]:

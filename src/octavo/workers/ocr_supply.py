@@ -1,6 +1,5 @@
 """Finds the OCR weights when a run first needs them, and shares the cores among its scanned pages."""
 
-import os
 import threading
 
 from octavo.errors import ModelError
@@ -14,7 +13,7 @@ _MOST_THREADS = 8
 class OcrSupply:
     def __init__(self, options: Options) -> None:
         self._options, self._lock = options, threading.Lock()
-        folder = options.ocr_models or os.environ.get("OCTAVO_OCR_MODELS")
+        folder = options.ocr_folder
         self._found: Weights | ModelError | None = weights_in(folder) if folder and options.reader != "text" else None
         self._waiting: list[None] = []
 
