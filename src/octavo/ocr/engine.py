@@ -12,7 +12,7 @@ import yaml
 from msgspec import Struct
 
 from octavo.errors import ModelError
-from octavo.ocr.pixels import Image, Reals
+from octavo.ocr.pixels import Image, Reals, resized
 from octavo.ocr.weights import Weights
 
 _LINE_HEIGHT, _FRAME = 48, 8  # the recognizer's input, and the width for which it gives one guess
@@ -72,7 +72,7 @@ class Engine:
     def mark_text(self, image: Image, scale: float) -> Reals:
         """How likely each pixel of the scaled image is to lie in the core of a line of text."""
         width, height = (max(round(side * scale), 1) for side in image.shape[1::-1])
-        scaled, marks = _resized(image, width, height), np.zeros((height, width), np.float32)
+        scaled, marks = resized(image, width, height), np.zeros((height, width), np.float32)
         for rows, inner_rows in _tiles(height):
             for columns, inner_columns in _tiles(width):
                 inner = inner_rows, inner_columns
@@ -90,7 +90,8 @@ class Engine:
         """The cost is in proportion to the scaled width. By default the line keeps its shape."""
         height, width = crop.shape[:2]
         frames = min(max(round((scaled_width or width * _LINE_HEIGHT / height) / _FRAME), 2), _MOST_FRAMES)
-        line = _resized(_resized(crop, frames * _FRAME, height), frames * _FRAME, _LINE_HEIGHT)
+        narrowed = resized(crop, frames * _FRAME, min(height, _LINE_HEIGHT))
+        line = cv2.resize(narrowed, (frames * _FRAME, _LINE_HEIGHT), interpolation=cv2.INTER_CUBIC)
         guesses = _run(self._recognizer, line[:, :, ::-1].astype(np.float32) / 127.5 - 1)
         best = guesses.argmax(axis=1)
         starts = np.flatnonzero(np.diff(best, prepend=-1))
@@ -115,11 +116,6 @@ def _hesitant_frames(guesses: Reals, best: Reals) -> Iterator[int]:
 
 def _stands_alone(best: Reals, frame: int) -> bool:
     return int(np.count_nonzero(best[max(frame - 1, 0) : frame + 2] == best[frame])) == 1
-
-
-def _resized(image: Image, width: int, height: int) -> Image:
-    shrinks = width * height < image.shape[0] * image.shape[1]
-    return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
 
 
 def _run(session: Any, pixels: Reals) -> Reals:

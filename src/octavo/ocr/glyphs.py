@@ -15,6 +15,7 @@ from octavo.ocr.pixels import Reals, morph, stretches
 # In ems, averaged over common faces.
 _ASCENDER, _CAPITAL, _X_HEIGHT, _HAN_HEIGHT, _HAN_DESCENT = 0.73, 0.705, 0.5, 0.895, 0.1
 _NEW_SIZE = 1.55
+_LARGEST = 1.3  # against the height of its strip; more means that a rule or another line was taken for a letter
 
 _TALL = re.compile("[bdfhkl]")
 _CAPITALS = re.compile("[A-IK-PR-Z0-9]")
@@ -140,11 +141,23 @@ def baseline_and_size(glyphs: Glyphs, ink: Ink) -> tuple[float, float, int, floa
         # Printed characters differ in height too, so a few prove little.
         unevenness = min(_spread(heights), 2 * _spread(np.diff(middles))) * 0.8 * len(han) / (len(han) + 8)
         return baseline, size, 2 * len(han), unevenness / size
+    if len(standing) > 11:
+        drift = _drift(glyphs.centers, bottoms, standing)
+        tops, bottoms = tops - drift, bottoms - drift
     baseline = float(np.median(bottoms[standing])) if standing else len(ink.mask) / 2 + 0.25 * ink.height
     tall, capitals, small = (baseline - tops[_where(kind, text)] for kind in (_TALL, _CAPITALS, _SMALL))
     sizes = np.concatenate((tall / _ASCENDER, capitals / _CAPITAL))
-    if not len(sizes) and not len(small):
+    if 0 < len(sizes) < 3:  # a letter's cell may miss its stem, but the line's highest letter is one of these
+        sizes[:] = (baseline - tops[[character.isalnum() for character in text]].min()) / _ASCENDER
+    size = _typical(sizes if len(sizes) else small / _X_HEIGHT) if len(sizes) or len(small) else 0
+    if not 0.3 < size / ink.height < _LARGEST:
         return baseline, 0.82 * ink.height, 0, 0
-    size = max(_typical(sizes if len(sizes) else small / _X_HEIGHT), 0.3 * ink.height)
-    unevenness = min(_spread(bottoms[standing]), _spread(max(capitals, small, key=len))) if standing else 0
+    unevenness = min(_spread(bottoms[standing]), _spread(max(capitals, small, key=len)))
     return baseline, size, len(sizes), unevenness / size
+
+
+def _drift(centers: Reals, bottoms: Reals, standing: list[int]) -> Reals:
+    """How far the baseline has sunk at each character, on a line that is not quite level."""
+    first, last = standing[: len(standing) // 3], standing[-(len(standing) // 3) :]
+    run = max(float(np.median(centers[last]) - np.median(centers[first])), 1)
+    return np.asarray((centers - centers.mean()) * (np.median(bottoms[last]) - np.median(bottoms[first])) / run)

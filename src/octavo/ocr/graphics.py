@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Struct
 
 from octavo.canvas import Paint, Rect
-from octavo.ocr.pixels import Image, blobs, grown, morph, scaled, window
+from octavo.ocr.pixels import Image, blobs, grown, morph, resized, scaled, window
 
 _EM = 8  # pixels: the work is done on a copy this small
 _EDGE, _STRONG_EDGE = 9, 28  # levels of brightness
@@ -30,12 +30,12 @@ class Graphics(Struct):
 def find_graphics(image: Image, text: list[Rect], rules: Image, em: float) -> Graphics:
     scale = min(_EM / em, 1)
     size = tuple(max(round(side * scale), 1) for side in image.shape[1::-1])
-    small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    small = resized(image, *size)
     middle = small[window(Rect(0, 0, *size), -0.12 * min(size))]
     if not text and middle.std(axis=(0, 1)).max() > _STRONG_EDGE:
         return Graphics([], [], [Rect(0, 0, *image.shape[1::-1])])
-    ruled = morph(cv2.resize(rules * 255, size, interpolation=cv2.INTER_AREA), cv2.MORPH_DILATE, 3, 3) > 0
-    steps = morph(small, cv2.MORPH_GRADIENT, 3, 3).max(axis=2)
+    ruled = morph(resized(morph(rules, cv2.MORPH_DILATE, 3, 3) * 127, *size), cv2.MORPH_DILATE, 3, 3) > 0
+    steps = np.maximum.reduce(cv2.split(morph(small, cv2.MORPH_GRADIENT, 3, 3)))
     edges = steps > max(_EDGE, 2.5 * np.percentile(steps, 20))
     lettered = np.zeros(edges.shape, bool)
     for place in text:

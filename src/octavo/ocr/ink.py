@@ -5,6 +5,7 @@ import numpy as np
 from msgspec import Struct
 
 from octavo.ocr.pixels import Image, Reals, grey, morph
+from octavo.ocr.rules import DOWN
 from octavo.ocr.strips import Strip
 
 _SURROUNDINGS = 1.6  # times a strip's height
@@ -47,10 +48,9 @@ def find_ink(strip: Strip, image: Image, rules: Image) -> Ink | None:
     if lightest - surround > 1.3 * (surround - darkest) and lightest - paper > 0.3 * (paper - darkest):
         shades, paper = 255 - shades, lightest
     depth = morph(shades, cv2.MORPH_BLACKHAT, strip.height * 0.6, strip.height * 0.6)
-    ruled = strip.crop(rules, height) > 0
-    ruled[round(middle - 0.25 * strip.height) : round(middle + 0.25 * strip.height)] = (
-        False  # never at the cost of text
-    )
+    ways = strip.crop(rules, height)
+    strikes = (np.abs(np.arange(len(crop)) - middle) < 0.25 * strip.height)[:, None]  # erasing those would cost text
+    ruled = (ways == DOWN) | ((ways > 0) & ~strikes)
     depth[ruled] = 0
     depth -= np.minimum(depth, np.uint8(_levels(depth[band], 0.35)[0]))
     strong = depth[band][depth[band] > 0.4 * depth[band].max()]

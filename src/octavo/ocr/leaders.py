@@ -17,7 +17,11 @@ def find_leaders(ink: Image, shades: Image, em: float) -> list[Rect]:
         if max(blob.width, blob.height) < _LARGEST_DOT * em + 1:
             dots[window(blob)] = 1
     rows = morph(morph(dots, cv2.MORPH_CLOSE, _WIDEST_STEP * em, 1), cv2.MORPH_OPEN, _SHORTEST * em, 1)
-    return [row for row in blobs(rows) if row.height < _LARGEST_DOT * em + 3 and _stands_clear(row, shades, em)]
+    return [
+        row
+        for row in blobs(rows)
+        if row.height < _LARGEST_DOT * em + 3 + row.width / 200 and _stands_clear(row, shades, em)
+    ]
 
 
 def _stands_clear(row: Rect, shades: Image, em: float) -> bool:

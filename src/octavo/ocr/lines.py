@@ -47,6 +47,7 @@ def keep_print(lines: list[TextLine], em: float) -> list[TextLine]:
     pale = [line for line in lines if line.contrast < _PALE]
     if pale and np.average([line.confidence for line in pale], weights=[len(line.text) for line in pale]) < 0.85:
         lines = [line for line in lines if line.contrast >= _PALE or _is_beyond_doubt(line)]
+    lines = [line for line in lines if len(line.text) > 1 or line.size < 2 * em or line.confidence > 0.98]
     return [line for line in lines if line.confidence > (_LEGIBLE if len(line.text) > _SHORT else _LEGIBLE_IF_SHORT)]
 
 

@@ -16,6 +16,16 @@ def grey(image: Image) -> Image:
     return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
 
 
+def resized(image: Image, width: float, height: float) -> Image:
+    """Halving has a fast path, and the last step of under a half needs no averaging."""
+    size = max(round(width), 1), max(round(height), 1)
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
+        even = image[: image.shape[0] & ~1, : image.shape[1] & ~1]
+        image = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    is_squeezed = image.shape[1] > 1.6 * size[0] or image.shape[0] > 1.6 * size[1]
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if is_squeezed else cv2.INTER_LINEAR)
+
+
 def morph(image: Image, operation: int, width: float, height: float) -> Image:
     """With a rectangle of odd sides, since an even one would shift the image."""
     return cv2.morphologyEx(image, operation, np.ones((int(height) | 1, int(width) | 1), np.uint8))

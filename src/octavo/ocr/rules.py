@@ -7,6 +7,8 @@ from msgspec import Struct
 from octavo.canvas import Rect
 from octavo.ocr.pixels import Blob, Image, blobs, grown, morph, window
 
+ACROSS, DOWN = 1, 2
+
 # In ems.
 _THICKEST, _SHORTEST_ACROSS, _SHORTEST_DOWN = 0.3, 2.0, 1.25
 _BREAK = 0.22  # between dots or dashes, or where the toner failed
@@ -19,7 +21,7 @@ _FAINTEST = 0.07  # against the paper's brightness
 class Rules(Struct):
     horizontals: list[Rect]
     verticals: list[Rect]
-    mask: Image
+    mask: Image  # ACROSS or DOWN where a rule lies
 
 
 class Stroke(Rect, eq=False):
@@ -45,11 +47,11 @@ def find_rules(shades: Image, strips: list[Rect], leaders: list[Rect], em: float
     verticals = _transposed(_reaching(_straightened(down, em), crossing, em))
 
     mask = np.zeros_like(text)
-    for strokes, view in ((across, mask), (down, mask.T)):
+    for strokes, view, way in ((across, mask, ACROSS), (down, mask.T, DOWN)):
         for stroke in strokes:
-            view[window(stroke.blob)] |= stroke.blob.pixels()
+            view[window(stroke.blob)][stroke.blob.pixels()] = way
     for row in leaders:
-        mask[window(row, 1)] = 1
+        mask[window(row, 1)] = ACROSS
     return Rules(_reaching(horizontals, verticals, em), verticals, mask)
 
 
@@ -63,14 +65,15 @@ def _level_strokes(shades: Image, text: Image, em: float, shortest: float) -> li
     thickest = max(_THICKEST * em, 4)
     paper, shading = (morph(smooth, step, 1, thickest + 2) for step in (cv2.MORPH_CLOSE, cv2.MORPH_OPEN))
     faintest = cv2.convertScaleAbs(paper, alpha=_FAINTEST, beta=2)
-    dark = (cv2.subtract(paper, smooth) > faintest).view(np.uint8)
+    depth, height = cv2.subtract(paper, smooth), cv2.subtract(smooth, shading)
+    dark = (depth > faintest).view(np.uint8)
     unbroken = dark | morph(dark & ~text, cv2.MORPH_CLOSE, _BREAK * em + 1, 1)
     thin = morph(unbroken, cv2.MORPH_OPEN, shortest * em, 1)
-    light = (cv2.subtract(smooth, shading) > faintest).view(np.uint8)
+    light = (height > faintest).view(np.uint8)
     light &= (morph(paper, cv2.MORPH_ERODE, 1, 3 * thickest) < cv2.subtract(smooth, faintest)).view(np.uint8)
     thin |= morph(light & ~text, cv2.MORPH_OPEN, max(shortest, 1.5) * em, 1)
 
-    step = cv2.max(cv2.subtract(paper, smooth), cv2.subtract(smooth, shading) * light)
+    step = cv2.max(depth, height * light)
 
     strokes = []
     for place in blobs(morph(thin, cv2.MORPH_CLOSE, _THICKEST * em + 5, 1)):

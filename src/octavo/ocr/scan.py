@@ -4,6 +4,7 @@ import math
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import cv2
 import numpy as np
 from msgspec import Struct
 
@@ -14,7 +15,7 @@ from octavo.ocr.graphics import Graphics, find_graphics
 from octavo.ocr.ink import page_ink
 from octavo.ocr.leaders import attach_leaders, find_leaders
 from octavo.ocr.lines import keep_print, read_strip, read_turned
-from octavo.ocr.pixels import Image, Reals, grey, scaled, weighted_quantile, window
+from octavo.ocr.pixels import Image, Reals, grey, morph, scaled, weighted_quantile, window
 from octavo.ocr.rows import settle_lines
 from octavo.ocr.rules import Rules, find_rules
 from octavo.ocr.seals import lift_seals
@@ -60,7 +61,7 @@ def read_scan(original: Image, scale: float, engine: Engine, *, threads: int = 1
     lines = keep_print([line for each in found for line in each], em)
     turned = [run for core in tilted if (run := read_turned(core, image, scale, engine))]
 
-    ink &= ~rules.mask
+    ink[morph(rules.mask, cv2.MORPH_DILATE, 3, 3) > 0] = 0
     text = [*(bounds(line.words) for line in lines), *(Rect(*scaled(run, scale)) for run in turned)]
     text += add_checkboxes(lines, ink, em)
     graphics = find_graphics(image, text, rules.mask, em)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from octavo.canvas import Rect
-from octavo.ocr.pixels import Image, blobs, morph, window
+from octavo.ocr.pixels import Image, blobs, morph, resized, window
 
 _SIDES = (40, 190)  # points: company seals are 38 to 45 mm across
 _REDNESS = 28  # how far the red channel stands above the other two
@@ -16,8 +16,8 @@ def lift_seals(image: Image, scale: float) -> tuple[Image, list[Rect]]:
     reduction = min(_DPI / 72 / scale, 1)
     if min(image.shape[:2]) < _SIDES[0] * scale:
         return image, []
-    small = cv2.resize(image, None, fx=reduction, fy=reduction, interpolation=cv2.INTER_AREA).astype(np.int16)
-    redness = small[:, :, 0] - small[:, :, 1:].max(axis=2)
+    small = resized(image, image.shape[1] * reduction, image.shape[0] * reduction).astype(np.int16)
+    redness = small[:, :, 0] - np.maximum(small[:, :, 1], small[:, :, 2])
     is_red = (redness > np.median(redness) + _REDNESS / 2) & (np.abs(small[:, :, 1] - small[:, :, 2]) < redness)
     seals = [
         Rect(*(edge / reduction for edge in place.box))

@@ -69,6 +69,11 @@ def _is_dash(place: Rect, line: TextLine) -> bool:
 
 def _is_slash(ink: Image, line: TextLine) -> bool:
     rows, columns = np.nonzero(ink)
-    if not 0.55 < len(ink) / line.size < 1.2 or not 0.25 < ink.shape[1] / len(ink) < 1.1 or len(rows) < len(ink):
+    if (
+        not 0.55 < len(ink) / line.size < 1.2
+        or not 0.25 < ink.shape[1] / len(ink) < 1.1
+        or len(set(columns.tolist())) < 3
+        or np.ptp(rows) < 3
+    ):
         return False
     return bool(np.corrcoef(rows, columns)[0, 1] < -0.93)

@@ -59,8 +59,15 @@ class Strip(Rect, eq=False):
     bend: tuple[float, ...] = (0.0,)  # a polynomial from x to how far the middle lies below the box's
 
     def crop(self, image: Image, height: float) -> Image:
-        xs = np.arange(round(self.left), round(self.right), dtype=np.float32)
-        rows = np.arange(round(height), dtype=np.float32) + round(self.center_y - height / 2)
+        left, right, top = round(self.left), round(self.right), round(self.center_y - height / 2)
+        if (
+            len(self.bend) == 1
+            and min(left, top) >= 0
+            and top + round(height) <= len(image)
+            and right <= image.shape[1]
+        ):
+            return image[top : top + round(height), left:right].copy()
+        xs, rows = np.arange(left, right, dtype=np.float32), np.arange(round(height), dtype=np.float32) + top
         ys = (rows[:, None] + np.polyval(self.bend, xs)).astype(np.float32)
         return cv2.remap(image, np.tile(xs, (len(rows), 1)), ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
@@ -74,7 +81,8 @@ def find_cores(marks: Reals, scale: float) -> list[Core]:
         if len(rows) < 5 or strength.mean() < _CONVINCING:
             continue
         xs, ys = (columns + place.left + 0.5) / scale, (rows + place.top + 0.5) / scale
-        (xx, xy), (_, yy) = np.cov(xs, ys, aweights=strength)
+        across, down = xs - xs.mean(), ys - ys.mean()
+        xx, xy, yy = (float(strength @ product) for product in (across * across, across * down, down * down))
         angle = math.atan2(2 * xy, xx - yy) / 2
         length = float(np.ptp(xs * math.cos(angle) + ys * math.sin(angle))) + 1 / scale
         cores.append(Core(xs, ys, angle, length, float(strength.sum()) / scale**2 / length))

@@ -7,13 +7,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from octavo.ocr.engine import Engine
-from octavo.ocr.pixels import Image, Reals, grey, weighted_quantile
+from octavo.ocr.ink import page_ink
+from octavo.ocr.pixels import Image, Reals, grey, resized, weighted_quantile
 from octavo.ocr.strips import Core
 
 _LEAST_SKEW = math.radians(0.12)
 _LEAST_CONVERGENCE = math.radians(0.8)  # between the first line and the last
 _SAMPLES, _SAMPLE_LENGTH = 5, 7  # lines that are read both ways up, and the heights of each
+_SAMPLE_WIDTH = 36  # pixels for each height
+_TELLING_LENGTH = 14  # heights
 _SURE = 0.96
+_SWAP = np.eye(3)[[1, 0, 2]]  # x for y
 
 Size = tuple[int, int]
 
@@ -26,6 +30,8 @@ def find_upright(image: Image, cores: list[Core], engine: Engine) -> tuple[Reals
         return np.eye(3), (width, height)
     angle = _common_angle(lines)
     lines = [core for core in lines if abs(_between(core.angle, angle)) < math.radians(20)]
+    if max(core.length / core.height for core in lines) < _TELLING_LENGTH:
+        angle = _sharpest_angle(image, angle)
     if _is_upside_down(image, lines, angle, engine):
         angle += math.pi
     quarters = round(angle / (math.pi / 2))
@@ -35,8 +41,10 @@ def find_upright(image: Image, cores: list[Core], engine: Engine) -> tuple[Reals
 
     cos, sin = math.cos(angle), math.sin(angle)
     matrix = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) @ _shift(-width / 2, -height / 2)
-    matrix = _level_lines(lines, angle, matrix, size) @ matrix
-    matrix = _shift(size[0] / 2, size[1] / 2) @ _plumb_edges(image, matrix, size) @ matrix
+    edges = np.concatenate((_straight_edges(image), [_ends(core) for core in lines]))
+    matrix = _levelling(project(matrix, edges).reshape(-1, 4), size[0]) @ matrix
+    matrix = _SWAP @ _levelling(project(_SWAP @ matrix, edges).reshape(-1, 4), size[1]) @ _SWAP @ matrix
+    matrix = _shift(size[0] / 2, size[1] / 2) @ matrix
     return _fit(matrix, cores, size)
 
 
@@ -72,54 +80,67 @@ def _common_angle(lines: list[Core]) -> float:
     return rough + weighted_quantile([_between(c.angle, rough) for c in near], [c.length**2 for c in near])
 
 
+def _sharpest_angle(image: Image, rough: float) -> float:
+    """Short lines show the skew only together: at the right angle, their ink falls into the fewest rows."""
+    scale = min(900 / max(image.shape), 1)
+    ys, xs = np.nonzero(page_ink(grey(resized(image, image.shape[1] * scale, image.shape[0] * scale)), 10))
+    if len(xs) < 200:
+        return rough
+    xs, ys = (each[:: 1 + len(each) // 20_000] for each in (xs, ys))
+
+    def sharpness(angle: float) -> float:
+        rows = ys * math.cos(angle) - xs * math.sin(angle)
+        counts = np.convolve(np.bincount((4 * (rows - rows.min())).astype(int)), np.bartlett(9))
+        return float(counts @ counts)
+
+    return max((rough + math.radians(step / 10) for step in sorted(range(-20, 21), key=abs)), key=sharpness)
+
+
 def _is_upside_down(image: Image, lines: list[Core], angle: float, engine: Engine) -> bool:
     evidence = [0.0, 0.0]
     for number, core in enumerate(sorted(lines, key=lambda core: -core.length)[: 3 * _SAMPLES : 2]):
         crop = core.crop(image)[:, : round(_SAMPLE_LENGTH * core.height)]
         crop = crop[::-1, ::-1] if math.cos(core.angle - angle) < 0 else crop
-        reading = engine.read_line(crop)
-        if not number and reading.confidence > _SURE and sum(map(str.isalpha, reading.text)) > 7:
+        reading = engine.read_line(crop, _SAMPLE_WIDTH * crop.shape[1] / len(crop))
+        if not number and reading.confidence > _SURE and sum(map(str.isalpha, reading.text)) > 5:
             return False
         evidence[0] += reading.evidence
-        evidence[1] += engine.read_line(crop[::-1, ::-1]).evidence
+        evidence[1] += engine.read_line(crop[::-1, ::-1], _SAMPLE_WIDTH * crop.shape[1] / len(crop)).evidence
         if abs(evidence[0] - evidence[1]) > 15:
             break
     return evidence[1] > (1.3 if abs(angle) < math.pi / 4 else 1) * evidence[0] + 1
 
 
-def _level_lines(lines: list[Core], angle: float, matrix: Reals, size: Size) -> Reals:
-    """Seen from one side, lines of text run towards one point."""
-    heights = project(matrix, [(core.xs.mean(), core.ys.mean()) for core in lines])[:, 1]
-    slopes = np.tan([_between(core.angle, angle) for core in lines])
-    spread, tilt = _convergence(heights, slopes, np.array([core.length for core in lines]), size[0], least=5)
+def _straight_edges(image: Image) -> Reals:
+    """Of the sheet and of its tables: one row for each, with its two ends."""
+    scale = min(640 / max(image.shape), 1)
+    if min(image.shape[:2]) * scale < 50:
+        return np.empty((0, 4))
+    found = cv2.createLineSegmentDetector().detect(grey(resized(image, image.shape[1] * scale, image.shape[0] * scale)))
+    return np.empty((0, 4)) if found[0] is None else found[0].reshape(-1, 4) / scale
+
+
+def _ends(core: Core) -> list[float]:
+    x, y = float(core.xs.mean()), float(core.ys.mean())
+    across, down = math.cos(core.angle) * core.length / 2, math.sin(core.angle) * core.length / 2
+    return [x - across, y - down, x + across, y + down]
+
+
+def _levelling(edges: Reals, width: int) -> Reals:
+    """Seen from one side, what should be level runs towards one point. This is the projection that undoes that."""
+    x0, y0, x1, y1 = edges.T
+    lengths = np.abs(x1 - x0)
+    level = (lengths > 0.04 * width) & (np.abs(y1 - y0) < 0.25 * lengths)
+    slopes, lengths = (y1 - y0)[level] / (x1 - x0)[level], lengths[level]
+    heights = (y0 - (y1 - y0) * x0 / np.where(level, x1 - x0, 1))[level]
+    if len(slopes) < 4 or lengths.sum() < 0.8 * width or np.ptp(heights) < 0.2 * width:
+        return np.eye(3)
+    spread, tilt = np.polyfit(heights, slopes, 1, w=lengths)
+    misfit = weighted_quantile(np.abs(slopes - spread * heights - tilt), lengths, 0.7)
+    change = max(abs(spread) * np.ptp(heights), abs(tilt))
+    if change < max(_LEAST_CONVERGENCE, 4 * misfit) or abs(spread) * width > 0.6:
+        return np.eye(3)
     return np.array([[1, 0, 0], [-tilt, 1, 0], [spread, 0, 1]])
-
-
-def _plumb_edges(image: Image, matrix: Reals, size: Size) -> Reals:
-    """Seen from below, so do the sides of the page and of its tables."""
-    scale = min(640 / max(size), 1)
-    small = grey(cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)) if min(size) > 200 else None
-    found = None if small is None else cv2.createLineSegmentDetector().detect(small)[0]
-    if found is None:
-        return np.eye(3)
-    x0, y0, x1, y1 = project(matrix, found / scale).reshape(-1, 4).T
-    lengths = np.abs(y1 - y0)
-    upright = (lengths > 0.04 * size[1]) & (np.abs(x1 - x0) < 0.2 * lengths)
-    slopes = (x1 - x0)[upright] / (y1 - y0)[upright]
-    if lengths[upright].sum() < size[1] or weighted_quantile(np.abs(slopes), lengths[upright]) < 0.006:
-        return np.eye(3)
-    spread, tilt = _convergence((x0 + x1)[upright] / 2, slopes, lengths[upright], size[1], least=4)
-    return np.array([[1, -tilt, 0], [0, 1, 0], [0, spread, 1]])
-
-
-def _convergence(places: Reals, slopes: Reals, lengths: Reals, extent: int, least: int) -> tuple[float, float]:
-    """How the slope changes from place to place, and the slope in the middle. Zero unless the lines agree."""
-    if len(places) < least or np.ptp(places) < 0.2 * extent:
-        return 0, 0
-    spread, tilt = np.polyfit(places, slopes, 1, w=lengths)
-    misfit = weighted_quantile(np.abs(slopes - spread * places - tilt), lengths, 0.7)
-    change = abs(spread) * np.ptp(places)
-    return (spread, tilt) if change > max(_LEAST_CONVERGENCE, 4 * misfit) and abs(spread) * extent < 0.6 else (0, 0)
 
 
 def _fit(matrix: Reals, cores: list[Core], size: Size) -> tuple[Reals, Size]:

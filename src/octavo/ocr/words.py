@@ -179,11 +179,12 @@ def _spaces(glyphs: Glyphs, size: float, *, monospaced: bool) -> list[bool]:
 
 def _raised(glyphs: Glyphs, baseline: float, size: float, support: int) -> list[bool]:
     lifts, heights = (baseline - glyphs.bottoms) / size, (glyphs.bottoms - glyphs.tops) / size
-    return [
-        character in "⁰¹²³⁴⁵⁶⁷⁸⁹"
-        or bool(support > 1 and lift > _RAISED and 0.25 < height < 0.62 and _MAY_BE_RAISED.match(character))
-        for character, lift, height in zip(glyphs.text, lifts, heights, strict=True)
-    ]
+    raised = (lifts > _RAISED) & (heights > 0.25) & (heights < 0.62) & (support > 1)
+    raised &= [bool(_MAY_BE_RAISED.match(character)) for character in glyphs.text]
+    for index in range(len(raised) - 2, -1, -1):  # inside a word, it is only a letter whose cell caught half of it
+        if glyphs.text[index : index + 2].isalpha() and not glyphs.after_space[index + 1]:
+            raised[index] &= raised[index + 1]
+    return [bool(high) or each in "⁰¹²³⁴⁵⁶⁷⁸⁹" for each, high in zip(glyphs.text, raised, strict=True)]
 
 
 def _parts_words(text: str, index: int) -> bool:
@@ -195,13 +196,13 @@ def _column_sums(ink: Ink) -> Reals:
     cover = ink.cover * cv2.dilate(ink.mask.astype(np.uint8), np.ones((3, 3), np.uint8))
     across, down = cv2.Scharr(cover, -1, 1, 0) / 32, cv2.Scharr(cover, -1, 0, 1) / 32
     upright = np.abs(down) < 0.6 * np.abs(across)
-    sums = cover, np.hypot(across, down), across * down * upright, across * across * upright
+    sums = cover, cv2.magnitude(across, down), across * down * upright, across * across * upright
     return np.pad(np.cumsum([each.sum(axis=0) for each in sums], axis=1, dtype=float), ((0, 0), (1, 0)))
 
 
 def _tint(ink: Ink) -> int:
     """One of six colours, or black: a scan cannot tell finer shades apart."""
-    color = np.median(ink.image[ink.mask & (ink.cover > 0.7)], axis=0) if (ink.cover[ink.mask] > 0.7).any() else [0] * 3
+    color = cv2.mean(ink.image, (ink.mask & (ink.cover > 0.7)).view(np.uint8))[:3]
     low, high = min(color), max(color)
     if high - low < 60:
         return 0

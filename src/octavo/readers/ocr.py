@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-import cv2
 import numpy as np
 from msgspec.structs import replace
 
@@ -14,7 +13,7 @@ from octavo.layout.page import lay_out
 from octavo.model import Box, Span, Word
 from octavo.ocr.doubts import find_doubts
 from octavo.ocr.engine import Engine
-from octavo.ocr.pixels import Reals, grown, scaled, window
+from octavo.ocr.pixels import Reals, grown, resized, scaled, window
 from octavo.ocr.scan import Scan, read_scan
 from octavo.ocr.weights import Weights
 from octavo.projection import project_box
@@ -44,8 +43,7 @@ class OcrReader:
 
         def render(box: Box) -> Pixels:
             part = scan.image[window(Rect(*scaled(Rect(*box), scan.scale)))]
-            size = [max(round(side * shrink), 1) for side in part.shape[1::-1]]
-            return np.asarray(cv2.resize(part, size, interpolation=cv2.INTER_AREA), np.uint8)
+            return resized(part, part.shape[1] * shrink, part.shape[0] * shrink)
 
         return draft, render
 
