@@ -20,7 +20,9 @@ def find_doubts(scan: Scan) -> list[DraftDoubt]:
     """In points. Neighbours with one reason make one region."""
     fractions = _in_fractions(scan)
     reasons: list[DoubtReason | None] = ["formula" if line in fractions else _reason(line) for line in scan.lines]
+    found: list[tuple[Rect, DoubtReason]]
     found = [(bounds(line.words), reason) for line, reason in zip(scan.lines, reasons, strict=True) if reason]
+    found += [(place, "unclear") for place in scan.illegible]
     regions: list[tuple[Rect, DoubtReason]] = []
     for place, reason in sorted(found, key=lambda each: each[0].top):
         near = [

@@ -38,8 +38,8 @@ def _is_dash(line: TextLine, em: float) -> bool:
     return len(line.text) == 1 and place.height < min(0.2 * em, 0.7 * place.width) and not may_be_one
 
 
-def keep_print(lines: list[TextLine], em: float) -> list[TextLine]:
-    """A speck or a logo reads as a few uncertain characters.
+def sort_print(lines: list[TextLine], em: float) -> tuple[list[TextLine], list[Rect]]:
+    """The lines to keep, and the places of those that are writing but could not be read.
 
     What shows through from the back of the sheet is pale, and being mirrored, most of it reads badly.
     """
@@ -47,8 +47,15 @@ def keep_print(lines: list[TextLine], em: float) -> list[TextLine]:
     pale = [line for line in lines if line.contrast < _PALE]
     if pale and np.average([line.confidence for line in pale], weights=[len(line.text) for line in pale]) < 0.85:
         lines = [line for line in lines if line.contrast >= _PALE or _is_beyond_doubt(line)]
-    lines = [line for line in lines if len(line.text) > 1 or line.size < 2 * em or line.confidence > 0.98]
-    return [line for line in lines if line.confidence > (_LEGIBLE if len(line.text) > _SHORT else _LEGIBLE_IF_SHORT)]
+    unread = [bounds(line.words) for line in lines if not _is_legible(line, em)]
+    return [line for line in lines if _is_legible(line, em)], [place for place in unread if place.width > 3 * em]
+
+
+def _is_legible(line: TextLine, em: float) -> bool:
+    """A speck or a logo reads as a few uncertain characters."""
+    if len(line.text) == 1 and line.size > 2 * em:
+        return line.confidence > 0.98
+    return line.confidence > (_LEGIBLE if len(line.text) > _SHORT else _LEGIBLE_IF_SHORT)
 
 
 def _is_beyond_doubt(line: TextLine) -> bool:

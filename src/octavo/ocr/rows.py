@@ -53,11 +53,12 @@ def _mark_handwriting(lines: list[TextLine], rules: list[Rect]) -> None:
 
 
 def _fills_blank(line: TextLine, lines: list[TextLine], rules: list[Rect]) -> bool:
-    """It stands on a rule, after a smaller label."""
+    """It follows a smaller label, and a colon or a rule invites it."""
     place = bounds(line.words)
-    return any(
-        -0.2 < (rule.top - line.baseline) / line.size < 0.4 and rule.overlap_x(place) > 0 for rule in rules
-    ) and any(abs(o.baseline - line.baseline) < 0.5 * line.size and o.words[0].left < place.left for o in lines)
+    row = [other for other in lines if abs(other.baseline - line.baseline) < 0.5 * line.size]
+    labels = [other for other in row if other.words[0].left < place.left and _PEN_SIZE * other.size < line.size]
+    is_on_rule = any(-0.2 < (r.top - line.baseline) / line.size < 0.4 and r.overlap_x(place) > 0 for r in rules)
+    return any(is_on_rule or label.text.endswith((":", "：")) for label in labels)
 
 
 def _align_baselines(lines: list[TextLine]) -> None:

@@ -14,7 +14,7 @@ from octavo.ocr.engine import Engine
 from octavo.ocr.graphics import Graphics, find_graphics
 from octavo.ocr.ink import page_ink
 from octavo.ocr.leaders import attach_leaders, find_leaders
-from octavo.ocr.lines import keep_print, read_strip, read_turned
+from octavo.ocr.lines import read_strip, read_turned, sort_print
 from octavo.ocr.pixels import Image, Reals, grey, morph, scaled, weighted_quantile, window
 from octavo.ocr.rows import settle_lines
 from octavo.ocr.rules import Rules, find_rules
@@ -28,7 +28,7 @@ from octavo.projection import project_box
 
 _DETECTION_DPI = 80
 _THINNEST_CORE, _GOOD_CORE = 2.9, 3.8  # in the detector's pixels
-_MOST_DETECTED_PIXELS = 24e6
+_CHEAP_PIXELS, _MOST_DETECTED_PIXELS = 0.4e6, 24e6
 
 
 class Scan(Struct):
@@ -39,6 +39,7 @@ class Scan(Struct):
     image: Image
     scale: float  # pixels to a point
     matrix: Reals  # from the given image's pixels to these
+    illegible: list[Rect]  # lines whose reading was not worth keeping
 
 
 def read_scan(original: Image, scale: float, engine: Engine, *, threads: int = 1, resize: bool = True) -> Scan:
@@ -57,8 +58,8 @@ def read_scan(original: Image, scale: float, engine: Engine, *, threads: int = 1
 
     read = partial(read_strip, image=image, rules=rules.mask, engine=engine, em=em)
     with ThreadPoolExecutor(threads) as pool:
-        found = list(pool.map(read, strips) if threads > 1 else map(read, strips))
-    lines = keep_print([line for each in found for line in each], em)
+        found = [line for each in (pool.map if threads > 1 else map)(read, strips) for line in each]
+    lines, illegible = sort_print(found, em)
     turned = [run for core in tilted if (run := read_turned(core, image, scale, engine))]
 
     ink[morph(rules.mask, cv2.MORPH_DILATE, 3, 3) > 0] = 0
@@ -75,7 +76,7 @@ def read_scan(original: Image, scale: float, engine: Engine, *, threads: int = 1
     canvas.runs = to_runs(lines, scale) + turned
     to_points = (np.diag([1 / scale, 1 / scale, 1]) @ matrix).ravel().tolist()
     canvas.notes = [Note(*project_box(to_points, seal.box), "stamp", "") for seal in seals]
-    return Scan(canvas, lines, warp(original, matrix, (width, height)) if seals else image, scale, matrix)
+    return Scan(canvas, lines, warp(original, matrix, (width, height)) if seals else image, scale, matrix, illegible)
 
 
 def _turn_upright(image: Image, scale: float, engine: Engine, resize: bool) -> tuple[Image, Reals, list[Core]]:
@@ -91,7 +92,7 @@ def _turn_upright(image: Image, scale: float, engine: Engine, resize: bool) -> t
 def _mark_text(image: Image, scale: float, engine: Engine) -> tuple[Reals, float]:
     """Detection costs by the pixel, so it runs small, and again larger only if the type proves small."""
     largest = min(math.sqrt(_MOST_DETECTED_PIXELS / (image.size / 3)), 2)
-    reduction = min(_DETECTION_DPI / 72 / scale, largest)
+    reduction = min(max(_DETECTION_DPI / 72 / scale, min(math.sqrt(_CHEAP_PIXELS / (image.size / 3)), 1)), largest)
     marks = engine.mark_text(image, reduction)
     lines = [core for core in find_cores(marks, 1) if core.is_long]
     thin = weighted_quantile([c.thickness for c in lines], [c.length for c in lines], 0.25) if lines else _GOOD_CORE

@@ -1,6 +1,7 @@
 """From the detector's marks to the strips of an image that each hold one line of text."""
 
 import math
+from collections.abc import Iterator
 from itertools import pairwise
 
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from octavo.canvas import Rect
-from octavo.ocr.pixels import Image, Reals, blobs, grown, window
+from octavo.ocr.pixels import Image, Reals, blobs, grown, morph, window
 
 _MARKED, _CONVINCING = 0.25, 0.45  # for a pixel, and on average for a core
 _HEIGHT = 2.9  # of a line, against its core
@@ -75,8 +76,8 @@ class Strip(Rect, eq=False):
 def find_cores(marks: Reals, scale: float) -> list[Core]:
     """`scale` is the size of the marks against the image, in whose pixels the cores are given."""
     cores = []
-    for place in blobs(marks > _MARKED):
-        rows, columns = np.nonzero(place.pixels())
+    for place, pixels in _single_lines(marks, Rect(0, 0, *marks.shape[::-1]), marks > _MARKED, _MARKED):
+        rows, columns = np.nonzero(pixels)
         strength = marks[window(place)][rows, columns]
         if len(rows) < 5 or strength.mean() < _CONVINCING:
             continue
@@ -87,6 +88,20 @@ def find_cores(marks: Reals, scale: float) -> list[Core]:
         length = float(np.ptp(xs * math.cos(angle) + ys * math.sin(angle))) + 1 / scale
         cores.append(Core(xs, ys, angle, length, float(strength.sum()) / scale**2 / length))
     return cores
+
+
+def _single_lines(marks: Reals, area: Rect, mask: Image, level: float) -> Iterator[tuple[Rect, Image]]:
+    """Lines that are set close can run together. They part when only the surer marks count."""
+    for blob in blobs(mask):
+        place, pixels = Rect(*np.add(blob.box, (area.left, area.top) * 2).tolist()), blob.pixels()
+        is_stacked = (
+            blob.width > 2 * blob.height and ((pixels[1:] > pixels[:-1]).sum(axis=0) + pixels[0] > 1).mean() > 0.3
+        )
+        if is_stacked and level < 0.9:
+            surer = (marks[window(place)] > level + 0.15) & pixels
+            yield from _single_lines(marks, place, morph(surer.view(np.uint8), cv2.MORPH_OPEN, 5, 1), level + 0.15)
+        else:
+            yield place, pixels
 
 
 def to_strip(core: Core, width: int) -> Strip:
