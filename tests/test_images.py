@@ -101,8 +101,9 @@ def test_too_many_pixels_are_refused_before_they_are_decoded():
         octavo.parse(data)
 
 
-def test_a_folder_gives_its_images_too(cli, tmp_path):
+def test_a_folder_gives_its_images_but_not_the_pictures_of_an_earlier_run(cli, tmp_path, example_path):
     (tmp_path / "Notice.JPG").write_bytes(encoded(notice(), "JPEG"))
-    assert cli(".", "-o", "out").returncode == 0
-    assert (tmp_path / "out" / "Notice" / "Notice.md").read_text("utf-8") == SENTENCE + "\n"
+    assert cli(example_path, "-o", "out", "--output-format", "markdown,overlay").returncode == 0
+    assert len(list(tmp_path.rglob("*.png"))) == 4
     assert cli(".", "-o", "out").stderr.startswith("octavo: 1 file,")
+    assert (tmp_path / "out" / "Notice" / "Notice.md").read_text("utf-8") == SENTENCE + "\n"

@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pytest
-from pdfs import BOLD, ITALIC, PROSE, Pdf, blocks_of, texts_of, tree_of
+from pdfs import BOLD, ITALIC, MONO, PROSE, Pdf, blocks_of, texts_of, tree_of
 from PIL import Image, ImageDraw, ImageFont
 from scans import image_of, parse_image, scanned_copy, worn
 
@@ -157,3 +157,16 @@ def test_a_long_scan_gets_its_tree_and_loses_its_furniture():
     assert [page.label for page in document.pages] == ["11", "12", "13", "14"]
     assert "handbook" not in document.to_markdown()
     assert octavo.parse(data, workers=1, window_size=1).to_markdown() == document.to_markdown()
+
+
+def test_a_typewritten_letter_is_prose_and_a_listing_is_code():
+    letter, manual = Pdf(480, 300), Pdf(480, 300)
+    letter.paragraph(letter.paragraph(90, x=50, width=380, font=MONO), x=50, width=380, font=MONO)
+    assert texts_of(parse_image(worn(image_of(letter))), "paragraph") == [PROSE, PROSE]
+    y, listing = (
+        manual.paragraph(90, x=50, width=380),
+        ["for vessel in manifest_list:", "    print(vessel.home_harbour)"],
+    )
+    for row, line in enumerate(listing):
+        manual.text(70, y + 14 * row, line, MONO, 10)
+    assert texts_of(parse_image(worn(image_of(manual))), "code") == ["\n".join(listing)]

@@ -142,3 +142,11 @@ def test_a_gpu_is_used_where_one_is_installed():
     assert choose_providers("cuda:1", [cuda, cpu])[0][1]["device_id"] == "1"
     with pytest.raises(octavo.ModelError, match="onnxruntime-gpu"):
         choose_providers("cuda", [cpu])
+
+
+def test_a_hub_that_is_down_is_not_asked_again_and_again(cli, hub, mixed):
+    hub.shutdown()
+    hub.server_close()
+    result = cli(mixed, "-o", "-", **hub.variables)
+    assert result.returncode == 3
+    assert [line[:7] for line in result.stderr.splitlines()] == ["octavo:", "octavo:"]

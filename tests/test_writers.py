@@ -107,6 +107,14 @@ def test_the_published_schema_is_current_and_holds(example):
     jsonschema.validate(json.loads(example.to_json()), published)
 
 
+def test_a_scanned_page_of_format_version_1_still_opens_whole():
+    path = ROOT / "tests" / "data" / "format-1-scan.json"
+    document = octavo.load(path)
+    assert json.loads(document.to_json()) == json.loads(path.read_text("utf-8"))
+    assert document.pages[0].words
+    assert [region.reason for region in document.report.doubtful_regions] == ["formula"]
+
+
 def test_format_version_1_still_opens_whole():
     path = ROOT / "tests" / "data" / "format-1.json"
     document = octavo.load(path)

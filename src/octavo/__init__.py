@@ -1,4 +1,4 @@
-"""Octavo turns long PDFs into structured Markdown, HTML and JSON. These names are its whole public API."""
+"""Octavo turns long PDFs and scans into structured Markdown, HTML and JSON. These names are its whole public API."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

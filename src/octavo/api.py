@@ -27,7 +27,7 @@ _CONTEXT_PAGES = 16  # how far back `stream` looks, to judge furniture, levels a
 
 
 def parse(source: Input, **options: Unpack[OptionValues]) -> Document:
-    """Read a PDF from a path, bytes or a binary file, and hold the result in memory."""
+    """Read a PDF or an image from a path, bytes or a binary file, and hold the result in memory."""
     chosen = make_options(options)
     if "overlay" in (chosen.output_format or ()):
         raise OptionsError("an overlay is drawn on the PDF itself, so only convert can write one")
@@ -37,7 +37,7 @@ def parse(source: Input, **options: Unpack[OptionValues]) -> Document:
 
 
 def convert(source: Input, output: str | os.PathLike[str], **options: Unpack[OptionValues]) -> Report:
-    """Write a PDF straight to a folder or a file, in flat memory. A run that was killed resumes."""
+    """Write a document straight to a folder or a file, in flat memory. A run that was killed resumes."""
     chosen = make_options(options)
     target = plan_target(Path(output), stem_of(name_of(source)), chosen.output_format)
     with Crew(chosen) as crew:

@@ -130,7 +130,7 @@ def _loosened(name: str, value: object) -> object:
     if name == "output_format" and isinstance(value, str):
         return re.split(r"[,\s]+", value.strip())
     if name == "output_format" and isinstance(value, Iterable):
-        return list(value)
+        return [each for item in value for each in (item.split(",") if isinstance(item, str) else [item])]
     if name in ("keep_headers", "images", "resize") and isinstance(value, str):
         return {"yes": True, "on": True, "no": False, "off": False}.get(value.strip().lower(), value.strip())
     if isinstance(value, os.PathLike):

@@ -1,6 +1,7 @@
 """Converts many files at once. One that fails does not stop the others."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +21,9 @@ from octavo.workers.crew import Crew
 from octavo.workers.store import PageStore, remove_store
 from octavo.writers.files import Target, format_of, plan_target, stem_of
 from octavo.writers.formats import render
+
+# An earlier run's output often lies inside the input folder.
+_OWN_PICTURE = re.compile(r"images/[0-9a-f]{16}\.(?:png|jpg)$|(?:^|/)overlay/page-\d{4,}\.png$")
 
 
 def convert_all(inputs: list[Path], output: str, options: Options) -> int:
@@ -51,9 +55,8 @@ def _documents_under(folder: Path, console: Console) -> Iterator[Path]:
 
     for parent, folders, names in os.walk(folder, onerror=unreadable):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        yield from (
-            Path(parent, name) for name in names if name.lower().endswith(SUFFIXES) and not name.startswith(".")
-        )
+        paths = [Path(parent, name) for name in names if name.lower().endswith(SUFFIXES) and not name.startswith(".")]
+        yield from (path for path in paths if not _OWN_PICTURE.search(path.as_posix()))
 
 
 def _unique_stems(files: list[Path]) -> list[str]:

@@ -34,7 +34,7 @@ class _Commands(click.Group):
 )
 @click.version_option(__version__, prog_name="octavo")
 def octavo() -> None:
-    """Turn PDFs into structured Markdown, HTML and JSON. With no command, the inputs are parsed."""
+    """Turn PDFs and scans into structured Markdown, HTML and JSON. With no command, the inputs are parsed."""
 
 
 def run() -> NoReturn:

@@ -55,7 +55,8 @@ class Console:
         def show(done: int, total: int) -> None:
             nonlocal task
             with self._lock:
-                if self._bars is None and total + self._counts["page"] >= _BAR_FROM_PAGES:
+                is_slow = time.monotonic() - self._started > 1
+                if self._bars is None and (is_slow or total + self._counts["page"] >= _BAR_FROM_PAGES):
                     self._bars = _start_bars()
                 if self._bars:
                     task = self._bars.add_task(printable(file.name), total=total) if task is None else task

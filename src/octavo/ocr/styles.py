@@ -25,10 +25,11 @@ def to_runs(lines: list[TextLine], scale: float) -> list[Run]:
     contrast = float(np.median([line.contrast for line in lines for _ in line.text] or [1]))
     usual = {cjk: _usual_weight(lines, cjk, contrast) for cjk in (False, True)}
     pitches = [line.pitch for line in lines if line.pitch]
+    is_typed = 2 * sum(len(line.text) for line in lines if line.pitch) > sum(len(line.text) for line in lines)
     runs = []
     for line in _in_joining_order(lines):
         weights = [_weight(word, line, contrast) / usual[bool(has_cjk(word.text))] for word in line.words]
-        styles = _styles(line, weights, round(line.size / scale, 1), mono=_is_monospaced(line, pitches))
+        styles = _styles(line, weights, round(line.size / scale, 1), mono=is_typed or _is_monospaced(line, pitches))
         breaks = [one.right + _RUN_GAP * line.size < other.left for one, other in pairwise(line.words)]
         keys = zip(styles, accumulate(breaks, initial=0), strict=True)
         for (style, _), group in groupby(zip(keys, line.words, strict=True), key=lambda each: each[0]):

@@ -11,6 +11,7 @@ DETECTOR, RECOGNIZER = "PP-OCRv6_small_det_onnx", "PP-OCRv6_small_rec_onnx"
 _OWNER = "PaddlePaddle"
 _HUB_FILES = ((DETECTOR, "inference.onnx"), (RECOGNIZER, "inference.onnx"), (RECOGNIZER, "inference.yml"))
 _RAPIDOCR_FILES = ("PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx")
+_ANSWER_SECONDS = 8
 _REMEDY = (
     f"set HF_ENDPOINT to a mirror, or put the repositories {_OWNER}/{DETECTOR} and {_OWNER}/{RECOGNIZER} in a folder "
     "and name it with --ocr-models"
@@ -44,6 +45,8 @@ def fetch_weights() -> Weights:
         path = hub.try_to_load_from_cache(f"{_OWNER}/{repository}", file)
         if not isinstance(path, str):
             try:
+                # A download retries for half a minute, which is long to wait on a machine with no network.
+                hub.get_hf_file_metadata(hub.hf_hub_url(f"{_OWNER}/{repository}", file), timeout=_ANSWER_SECONDS)
                 path = hub.hf_hub_download(f"{_OWNER}/{repository}", file)
             except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the system's
                 cause = "offline mode is on" if hub.constants.HF_HUB_OFFLINE else _cause(error)

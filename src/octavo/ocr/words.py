@@ -169,10 +169,9 @@ def _spaces(glyphs: Glyphs, size: float, *, monospaced: bool) -> list[bool]:
         else:
             parts_words = not monospaced and pair[-1].isalpha() and (pair[0].isalpha() or pair[0] in ",;")
             parts_words = parts_words and not read[max(index - 1, 1) : index + 2].any()  # one space, seen twice
-            is_split_number = pair.isdigit() and gap < inner + 0.08
+            is_spurious = (pair.isdigit() and gap < inner + 0.08) or (pair[-1] in ":," and gap < 0.3)
             spaced.append(
-                (read[index] and not is_split_number)
-                or gap > (word_gap if parts_words else max(_SURE_GAP, 2.6 * inner))
+                (read[index] and not is_spurious) or gap > (word_gap if parts_words else max(_SURE_GAP, 2.6 * inner))
             )
     return [bool(space) for space in spaced]
 

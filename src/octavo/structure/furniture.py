@@ -200,7 +200,7 @@ def _mark(block: DraftBlock, index: int, page: DraftPage) -> Mark | None:
     if not setting or setting.lines > 2 or not (block.in_margin or depth < _EDGE * page.height):
         return None
     text = block.text
-    if text[:1] in CHECKBOXES:
+    if text[:1] in CHECKBOXES or (page.measured and "=" in text and "://" not in text):  # sums, cut off by a photo
         return None
     key = "#" if _page_number(text) else _DIGITS.sub("", text).casefold() or "0"
     clear = depth - setting.size < _CLEAR_EDGE * page.height or box.bottom - box.top > 2 * (box.right - box.left)
