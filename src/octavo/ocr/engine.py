@@ -99,23 +99,20 @@ class Engine:
         confidences = np.maximum.reduceat(guesses[np.arange(len(best)), best], starts)
         written = best[starts] > 0
         text = "".join([self._alphabet[code][:1] or " " for code in best[starts][written]])
-        hesitations = [(frame + 0.5) * width / len(best) for frame in _hesitant_frames(guesses, best)]
+        hesitations = [(frame + 0.5) * width / len(best) for frame in _hesitant_frames(guesses, best, self._alphabet)]
         return Reading(text, centers[written], confidences[written], hesitations)
 
 
-def _hesitant_frames(guesses: Reals, best: Reals) -> Iterator[int]:
-    """A runner-up that is only the next frame's character, or the space, says where a character ends, and no more."""
+def _hesitant_frames(guesses: Reals, best: Reals, alphabet: list[str]) -> Iterator[int]:
+    """Where a letter or a digit was nearly another, or nearly there. Doubt between two kinds of quotation mark is not
+    worth a second look, and a runner-up from the next frame says only where that character begins."""
     for frame in np.flatnonzero(guesses[np.arange(len(best)), best] < 1 - _RUNNER_UP).tolist():
-        others = guesses[frame].copy()
-        others[[0, -1, *best[max(frame - 1, 0) : frame + 2]]] = 0
-        if others.max() > _RUNNER_UP or (
-            0 < best[frame] < len(others) - 1 and _stands_alone(best, frame) and guesses[frame].max() < 0.8
-        ):
+        others, near = guesses[frame].copy(), best[max(frame - 1, 0) : frame + 2]
+        others[[0, -1, *near]] = 0
+        first, second = alphabet[best[frame]], alphabet[int(others.argmax())] * bool(others.max() > _RUNNER_UP)
+        is_fleeting = np.count_nonzero(near == best[frame]) == 1 and guesses[frame, best[frame]] < 0.8
+        if (first.isalnum() and is_fleeting) or (second and (second.isalnum() or not first.strip())):
             yield frame
-
-
-def _stands_alone(best: Reals, frame: int) -> bool:
-    return int(np.count_nonzero(best[max(frame - 1, 0) : frame + 2] == best[frame])) == 1
 
 
 def _run(session: Any, pixels: Reals) -> Reals:

@@ -13,14 +13,14 @@ from octavo.prose import CJK
 
 # The cost of a line is the width that it is scaled to, here in pixels for each of its own heights. The recognizer
 # guesses once in 8 pixels, and needs about 12 for a Latin letter: with 10, it makes seven times the errors.
-_HAN_WIDTH, _SHORT_WIDTH, _GENEROUS_WIDTH = 25, 42, 54
-_LATIN_WIDTHS, _STEM_WIDTH = (30, 46), 9.4
+_HAN_WIDTH, _SHORT_WIDTH, _GENEROUS_WIDTH = 25, 40, 50
+_LATIN_WIDTHS, _STEM_WIDTH = (29, 46), 9.2
 _SHORT_LINE, _LONGEST_PIECE = 7, 70  # heights
 _MARGIN = 0.28
 _WIDEST_GAP = 0.8  # a wider one is narrowed to this
 _HAN_STROKES = 2.05  # crossed by a column of pixels, on average
 _SURE, _HOPELESS = 0.95, 0.6
-_CONTEXT = 0.6  # heights that are read on either side of a stretch
+_CONTEXT = 0.45  # heights that are read on either side of a stretch
 _MISCOUNTED = re.compile(
     r"\d[\d,.]+\d|(\d) \1|w{2,}\.|(?<![A-Za-z])[IVX]{2,}(?![a-z])"
 )  # where equal characters may run together
@@ -109,7 +109,7 @@ def _stretches_around(places: list[float], reading: Reading, inked: Image, heigh
     """Each ends in a gap that is clear of the characters beside it, so two readings agree on which are inside."""
     centers = reading.centers[[character != " " for character in reading.text]]
     gaps = stretches(~inked).mean(axis=1) if places else np.empty(0)
-    ends = np.array([0, *gaps[np.abs(gaps[:, None] - centers).min(axis=1) > 0.24 * height], len(inked)])
+    ends = np.array([0, *gaps[np.abs(gaps[:, None] - centers).min(axis=1) > 0.19 * height], len(inked)])
     found: list[tuple[float, float]] = []
     for place in sorted(places):
         first, last = np.searchsorted(ends, (place - 0.3 * height, place + 0.3 * height))

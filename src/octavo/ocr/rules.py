@@ -63,17 +63,17 @@ def _level_strokes(shades: Image, text: Image, em: float, shortest: float) -> li
     """Darker than what lies just above and below; or lighter, between two shaded cells."""
     smooth = cv2.blur(shades, (3, 1))
     thickest = max(_THICKEST * em, 4)
-    paper, shading = (morph(smooth, step, 1, thickest + 2) for step in (cv2.MORPH_CLOSE, cv2.MORPH_OPEN))
-    faintest = cv2.convertScaleAbs(paper, alpha=_FAINTEST, beta=2)
-    depth, height = cv2.subtract(paper, smooth), cv2.subtract(smooth, shading)
-    dark = (depth > faintest).view(np.uint8)
-    unbroken = dark | morph(dark & ~text, cv2.MORPH_CLOSE, _BREAK * em + 1, 1)
-    thin = morph(unbroken, cv2.MORPH_OPEN, shortest * em, 1)
-    light = (height > faintest).view(np.uint8)
-    light &= (morph(paper, cv2.MORPH_ERODE, 1, 3 * thickest) < cv2.subtract(smooth, faintest)).view(np.uint8)
-    thin |= morph(light & ~text, cv2.MORPH_OPEN, max(shortest, 1.5) * em, 1)
-
-    step = cv2.max(depth, height * light)
+    paper = morph(smooth, cv2.MORPH_CLOSE, 1, thickest + 2)
+    step, faintest = cv2.subtract(paper, smooth), cv2.convertScaleAbs(paper, alpha=_FAINTEST, beta=2)
+    dark = (step > faintest).view(np.uint8)
+    thin = morph(dark | morph(dark & ~text, cv2.MORPH_CLOSE, _BREAK * em + 1, 1), cv2.MORPH_OPEN, shortest * em, 1)
+    sample = paper[::8, ::8][text[::8, ::8] == 0]
+    if sample.size and (sample < (1 - _FAINTEST) * np.percentile(sample, 90)).mean() > 0.01:
+        height = cv2.subtract(smooth, morph(smooth, cv2.MORPH_OPEN, 1, thickest + 2))
+        light = (height > faintest).view(np.uint8)
+        light &= (morph(paper, cv2.MORPH_ERODE, 1, 3 * thickest) < cv2.subtract(smooth, faintest)).view(np.uint8)
+        thin |= morph(light & ~text, cv2.MORPH_OPEN, max(shortest, 1.5) * em, 1)
+        step = cv2.max(step, height * light)
 
     strokes = []
     for place in blobs(morph(thin, cv2.MORPH_CLOSE, _THICKEST * em + 5, 1)):

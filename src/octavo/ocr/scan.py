@@ -81,24 +81,29 @@ def read_scan(original: Image, scale: float, engine: Engine, *, threads: int = 1
 
 def _turn_upright(image: Image, scale: float, engine: Engine, resize: bool) -> tuple[Image, Reals, list[Core]]:
     """The detector's marks turn with the image, which saves running it again."""
-    marks, reduction = _mark_text(image, scale, engine) if resize else (engine.mark_text(image, 1), 1)
-    matrix, size = find_upright(image, find_cores(marks, reduction), engine)
+    marks, cores, reduction = _mark_text(image, scale, engine, resize)
+    matrix, size = find_upright(image, cores, engine)
     finer = min(1.5 * reduction, 1)
     to_marks = np.diag([finer, finer, 1]) @ matrix @ np.diag([1 / reduction, 1 / reduction, 1])
     marks = warp(marks, to_marks, (math.ceil(size[0] * finer), math.ceil(size[1] * finer)))
     return warp(image, matrix, size), matrix, find_cores(marks, finer)
 
 
-def _mark_text(image: Image, scale: float, engine: Engine) -> tuple[Reals, float]:
+def _mark_text(image: Image, scale: float, engine: Engine, resize: bool) -> tuple[Reals, list[Core], float]:
     """Detection costs by the pixel, so it runs small, and again larger only if the type proves small."""
-    largest = min(math.sqrt(_MOST_DETECTED_PIXELS / (image.size / 3)), 2)
-    reduction = min(max(_DETECTION_DPI / 72 / scale, min(math.sqrt(_CHEAP_PIXELS / (image.size / 3)), 1)), largest)
+    pixels = image.size / 3
+    largest = min(math.sqrt(_MOST_DETECTED_PIXELS / pixels), 2) if resize else 1
+    reduction = (
+        min(max(_DETECTION_DPI / 72 / scale, min(math.sqrt(_CHEAP_PIXELS / pixels), 1)), largest) if resize else 1
+    )
     marks = engine.mark_text(image, reduction)
-    lines = [core for core in find_cores(marks, 1) if core.is_long]
-    thin = weighted_quantile([c.thickness for c in lines], [c.length for c in lines], 0.25) if lines else _GOOD_CORE
-    if thin < _THINNEST_CORE and (larger := min(reduction * _GOOD_CORE / thin, largest)) > 1.15 * reduction:
-        return engine.mark_text(image, larger), larger
-    return marks, reduction
+    cores = find_cores(marks, reduction)
+    if lines := [core for core in cores if core.is_long]:
+        thin = weighted_quantile([core.thickness for core in lines], [core.length for core in lines], 0.25)
+        if thin * reduction < _THINNEST_CORE and (larger := min(_GOOD_CORE / thin, largest)) > 1.15 * reduction:
+            marks = engine.mark_text(image, larger)
+            return marks, find_cores(marks, larger), larger
+    return marks, cores, reduction
 
 
 def _type_size(cores: list[Core]) -> float | None:

@@ -41,7 +41,9 @@ def find_upright(image: Image, cores: list[Core], engine: Engine) -> tuple[Reals
 
     cos, sin = math.cos(angle), math.sin(angle)
     matrix = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) @ _shift(-width / 2, -height / 2)
-    edges = np.concatenate((_straight_edges(image), [_ends(core) for core in lines]))
+    edges = np.array([_ends(core) for core in lines])
+    if not _lies_flat(lines):
+        edges = np.concatenate((edges, _straight_edges(image)))
     matrix = _levelling(project(matrix, edges).reshape(-1, 4), size[0]) @ matrix
     matrix = _SWAP @ _levelling(project(_SWAP @ matrix, edges).reshape(-1, 4), size[1]) @ _SWAP @ matrix
     matrix = _shift(size[0] / 2, size[1] / 2) @ matrix
@@ -109,6 +111,13 @@ def _is_upside_down(image: Image, lines: list[Core], angle: float, engine: Engin
         if abs(evidence[0] - evidence[1]) > 15:
             break
     return evidence[1] > (1.3 if abs(angle) < math.pi / 4 else 1) * evidence[0] + 1
+
+
+def _lies_flat(lines: list[Core]) -> bool:
+    """Many long lines, all parallel: a scanner's work."""
+    long = [core for core in lines if core.length > _TELLING_LENGTH * core.height]
+    angles = [_between(core.angle, long[0].angle) for core in long]
+    return len(long) > 7 and bool(np.ptp(np.percentile(angles, (10, 90))) < _LEAST_SKEW * 2)
 
 
 def _straight_edges(image: Image) -> Reals:

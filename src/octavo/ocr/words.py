@@ -192,7 +192,8 @@ def _parts_words(text: str, index: int) -> bool:
 
 def _column_sums(ink: Ink) -> Reals:
     """Running totals: the ink's mass, the length of its edge, and two whose ratio is the slant of upright strokes."""
-    cover = ink.cover * cv2.dilate(ink.mask.astype(np.uint8), np.ones((3, 3), np.uint8))
+    rows = slice(max(ink.rows[0] - 2, 0), ink.rows[1] + 2)
+    cover = ink.cover[rows] * cv2.dilate(ink.mask[rows].view(np.uint8), np.ones((3, 3), np.uint8))
     across, down = cv2.Scharr(cover, -1, 1, 0) / 32, cv2.Scharr(cover, -1, 0, 1) / 32
     upright = np.abs(down) < 0.6 * np.abs(across)
     sums = cover, cv2.magnitude(across, down), across * down * upright, across * across * upright
