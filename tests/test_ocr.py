@@ -170,3 +170,10 @@ def test_a_typewritten_letter_is_prose_and_a_listing_is_code():
     for row, line in enumerate(listing):
         manual.text(70, y + 14 * row, line, MONO, 10)
     assert texts_of(parse_image(worn(image_of(manual))), "code") == ["\n".join(listing)]
+
+
+def test_the_bowls_of_large_letters_are_no_checkboxes():
+    pdf, title = Pdf(480, 300), "Good depots on good docks"
+    pdf.text(50, 90, title, "Helvetica", 19)
+    pdf.paragraph(pdf.paragraph(120, x=50, width=380, size=9), x=50, width=380, size=9)
+    assert tree_of(parse_image(worn(image_of(pdf)))) == [(1, title)]

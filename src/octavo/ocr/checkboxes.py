@@ -29,6 +29,8 @@ def add_checkboxes(lines: list[TextLine], ink: Image, em: float) -> list[Rect]:
         ]
         if not all(_may_be_box(line, word, index) for line, word, index in read):
             continue
+        if any(_is_bowl(box, line) for line in crossed):
+            continue
         ticked = ink[window(box, -0.22 * box.width)].mean()
         if ticked > _BLOTTED or (not read and _is_part_of_more(box, ink)):
             continue
@@ -56,7 +58,9 @@ def _squares(straight: Image, ink: Image, em: float) -> list[Rect]:
         if _BOX_SIDES[0] * em <= box.width <= _BOX_SIDES[1] * em and abs(box.width - box.height) < 0.18 * box.width:
             frame, edge = ink[window(box)], max(round(0.13 * box.width), 2)
             sides = frame[:edge], frame[-edge:], frame.T[:edge], frame.T[-edge:]
-            if min(side.any(axis=0).mean() for side in sides) > 0.88:
+            tip = max(round(0.1 * box.width), 2)
+            corners = frame[:tip, :tip], frame[:tip, -tip:], frame[-tip:, :tip], frame[-tip:, -tip:]
+            if min(side.any(axis=0).mean() for side in sides) > 0.88 and sum(map(np.any, corners)) == 4:
                 squares.append(box)
     return squares
 
@@ -93,3 +97,10 @@ def _around(word: Word, box: Rect, size: float) -> list[Word]:
 def _is_part_of_more(box: Rect, ink: Image) -> bool:
     """Many Han characters have a square in them, with more ink close around it than any tick leaves."""
     return int(ink[window(box, 0.4 * box.width)].sum()) - int(ink[window(box, 1)].sum()) > 0.3 * box.area
+
+
+def _is_bowl(box: Rect, line: TextLine) -> bool:
+    """The round part of a large letter is as big as a checkbox among small ones."""
+    return box.width < 0.6 * line.size and any(
+        word.holds(box) and word.text.isascii() and word.text[0].isalnum() for word in line.words
+    )

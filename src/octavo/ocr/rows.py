@@ -68,7 +68,10 @@ def _align_baselines(lines: list[TextLine]) -> None:
         place = bisect_left(leaders, line.baseline, key=lambda leader: leader.baseline)
         near = [each for each in leaders[max(place - 4, 0) : place + 4] if _share_row(each, line)]
         if near:
-            line.baseline = min(near, key=lambda leader: abs(leader.baseline - line.baseline)).baseline
+            leader = min(near, key=lambda each: abs(each.baseline - line.baseline))
+            line.baseline = leader.baseline
+            if line.support < 2 and 0.6 < line.size / leader.size < 1.3:  # such as one old-style digit
+                line.size = leader.size
         else:
             leaders.insert(place, line)
 

@@ -1,5 +1,6 @@
 """Reads a page, or a part of one, from its pixels."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -23,6 +24,7 @@ from octavo.readers.settings import Settings
 from octavo.sources.page import Pixels, SourcePage
 
 _LEAST_FIGURE_TEXT = 24  # less is a logo's, or a sign in a photograph
+_WORDS = re.compile(r"[a-z]{4,} [a-z]{2,}|[\u4e00-\u9fff]{3}")
 _engine = lru_cache(maxsize=1)(Engine)
 
 
@@ -102,8 +104,13 @@ def _lay_out(canvas: Canvas, doubts: list[DraftDoubt], *, is_excerpt: bool) -> l
             run.style = replace(run.style, math=True, bold=False)
     blocks = lay_out(canvas, is_excerpt=is_excerpt)
     written = [Rect(*doubt.box) for doubt in doubts if doubt.reason == "handwriting"]
-    for block in walk(blocks) if written else ():
-        place = Rect(*block.box)
-        shared = sum(max(place.overlap_x(each), 0) * max(place.overlap_y(each), 0) for each in written)
-        block.handwritten |= block.setting is not None and shared > 0.5 * place.area
+    for block in walk(blocks) if doubts else ():
+        block.handwritten |= block.setting is not None and _lies_in(block, written)
+        if block.kind == "paragraph" and _lies_in(block, formulas) and not _WORDS.search(block.text):
+            block.kind, block.setting = "formula", None
     return blocks
+
+
+def _lies_in(block: DraftBlock, regions: list[Rect]) -> bool:
+    place = Rect(*block.box)
+    return sum(max(place.overlap_x(each), 0) * max(place.overlap_y(each), 0) for each in regions) > 0.5 * place.area
