@@ -22,7 +22,7 @@ from octavo.ocr.seals import lift_seals
 from octavo.ocr.strays import find_strays
 from octavo.ocr.strips import Core, cut_at_walls, find_cores, to_strip
 from octavo.ocr.styles import to_runs
-from octavo.ocr.upright import find_upright, warp
+from octavo.ocr.upright import find_upright, project, warp
 from octavo.ocr.words import TextLine
 from octavo.projection import project_box
 
@@ -65,7 +65,7 @@ def read_scan(original: Image, scale: float, engine: Engine, *, threads: int = 1
     ink[morph(rules.mask, cv2.MORPH_DILATE, 3, 3) > 0] = 0
     text = [*(bounds(line.words) for line in lines), *(Rect(*scaled(run, scale)) for run in turned)]
     text += add_checkboxes(lines, ink, em)
-    graphics = find_graphics(image, text, rules.mask, em)
+    graphics = find_graphics(image, text, _with_seam(rules.mask, original, matrix, em), em)
     for place in (*text, *graphics.pictures, *graphics.shapes):
         ink[window(place, 0.1 * em)] = 0
     lines += find_strays(ink, lines, read, em)
@@ -104,6 +104,13 @@ def _mark_text(image: Image, scale: float, engine: Engine, resize: bool) -> tupl
             marks = engine.mark_text(image, larger)
             return marks, find_cores(marks, larger), larger
     return marks, cores, reduction
+
+
+def _with_seam(rules: Image, original: Image, matrix: Reals, em: float) -> Image:
+    """Where the turned image ends and its filling begins, there is an edge that is no drawing."""
+    height, width = original.shape[:2]
+    corners = project(matrix, [(0, 0), (width, 0), (width, height), (0, height)])
+    return cv2.polylines(rules.copy(), [corners.round().astype(np.int32)], True, 1, max(round(em / 3), 1))
 
 
 def _type_size(cores: list[Core]) -> float | None:
