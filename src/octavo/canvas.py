@@ -75,6 +75,9 @@ class Rect(Struct, gc=False, eq=False):
     def overlap_y(self, other: "Rect") -> float:
         return min(self.bottom, other.bottom) - max(self.top, other.top)
 
+    def shared_area(self, other: "Rect") -> float:
+        return max(self.overlap_x(other), 0) * max(self.overlap_y(other), 0)
+
     def moved_to(self, box: tuple[float, float, float, float]) -> Self:
         return replace(self, left=box[0], top=box[1], right=box[2], bottom=box[3])
 

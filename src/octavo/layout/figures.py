@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from octavo.canvas import Canvas, Paint, Rect, bounds
 from octavo.draft import DraftBlock
-from octavo.layout.lines import Line, Solid, rows_of
+from octavo.layout.lines import Line, Solid, text_by_rows
 from octavo.layout.rules import Lattice, is_pale
 from octavo.layout.sheet import Sheet
 from octavo.model import Span
@@ -51,7 +51,7 @@ def take_figures(
     for cluster in _merge(clusters, -em):
         inside = [line for line in lines if cluster.holds(line) and not _stays_outside(line, cluster)]
         lines = [line for line in lines if line not in inside] if inside else lines
-        text = "\n".join(" ".join(line.text for line in row) for row in rows_of(inside))
+        text = text_by_rows(inside)
         figures.append(
             Solid(*_clear_of(cluster, lines).box, DraftBlock("figure", cluster.box, [Span(text)] if text else []))
         )

@@ -194,6 +194,11 @@ def rows_of(lines: Iterable[Line]) -> list[list[Line]]:
     return rows
 
 
+def text_by_rows(lines: Iterable[Line]) -> str:
+    """For scattered words, such as a figure's."""
+    return "\n".join(" ".join(line.text for line in row) for row in rows_of(lines))
+
+
 def _stacked(line: Line, row: list[Line]) -> bool:
     """Small type in two lines can lie on either side of a larger line's baseline in the next column."""
     return any(

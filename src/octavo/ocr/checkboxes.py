@@ -58,8 +58,7 @@ def _squares(straight: Image, ink: Image, em: float) -> list[Rect]:
         if _BOX_SIDES[0] * em <= box.width <= _BOX_SIDES[1] * em and abs(box.width - box.height) < 0.18 * box.width:
             frame, edge = ink[window(box)], max(round(0.13 * box.width), 2)
             sides = frame[:edge], frame[-edge:], frame.T[:edge], frame.T[-edge:]
-            tip = max(round(0.13 * box.width), 2)
-            corners = frame[:tip, :tip], frame[:tip, -tip:], frame[-tip:, :tip], frame[-tip:, -tip:]
+            corners = frame[:edge, :edge], frame[:edge, -edge:], frame[-edge:, :edge], frame[-edge:, -edge:]
             if min(side.any(axis=0).mean() for side in sides) > 0.88 and sum(map(np.any, corners)) == 4:
                 squares.append(box)
     return squares

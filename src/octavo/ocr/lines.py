@@ -69,7 +69,7 @@ def read_turned(core: Core, image: Image, scale: float, engine: Engine) -> Run |
     flipped = readings[1].evidence > readings[0].evidence
     if readings[flipped].confidence < 0.8:
         return None
-    place, style = Rect(*scaled(core.bounds, 1 / scale)), Style(round(0.82 * core.height / scale, 1))
+    place, style = Rect(*scaled(core.bounds, 1 / scale)), Style(round(core.type_size / scale, 1))
     run = Run.spread(readings[flipped].text.strip(), place, style, 0).moved_to(place.box)
     quarters = (core.angle + math.pi * flipped) / (math.pi / 2)
     run.turn = round(quarters) % 4 if abs(quarters - round(quarters)) < 0.1 else SLANTED

@@ -91,11 +91,11 @@ def _turn_upright(image: Image, scale: float, engine: Engine, resize: bool) -> t
 
 def _mark_text(image: Image, scale: float, engine: Engine, resize: bool) -> tuple[Reals, list[Core], float]:
     """Detection costs by the pixel, so it runs small, and again larger only if the type proves small."""
-    pixels = image.size / 3
-    largest = min(math.sqrt(_MOST_DETECTED_PIXELS / pixels), 2) if resize else 1
-    reduction = (
-        min(max(_DETECTION_DPI / 72 / scale, min(math.sqrt(_CHEAP_PIXELS / pixels), 1)), largest) if resize else 1
-    )
+    largest = reduction = 1.0
+    if resize:
+        pixels = image.size / 3
+        largest = min(math.sqrt(_MOST_DETECTED_PIXELS / pixels), 2)
+        reduction = min(max(_DETECTION_DPI / 72 / scale, min(math.sqrt(_CHEAP_PIXELS / pixels), 1)), largest)
     marks = engine.mark_text(image, reduction)
     cores = find_cores(marks, reduction)
     if lines := [core for core in cores if core.is_long]:
@@ -115,7 +115,7 @@ def _with_seam(rules: Image, original: Image, matrix: Reals, em: float) -> Image
 
 def _type_size(cores: list[Core]) -> float | None:
     lines = [core for core in cores if core.is_long] or cores
-    return 0.82 * weighted_quantile([c.height for c in lines], [c.length for c in lines]) if lines else None
+    return weighted_quantile([c.type_size for c in lines], [c.length for c in lines]) if lines else None
 
 
 def _canvas(page: Rect, rules: Rules, graphics: Graphics, scale: float) -> Canvas:

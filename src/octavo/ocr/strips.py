@@ -45,6 +45,10 @@ class Core(Struct):
             Rect(*map(float, (self.xs.min(), self.ys.min(), self.xs.max(), self.ys.max()))), 0.8 * self.thickness
         )
 
+    @property
+    def type_size(self) -> float:
+        return 0.82 * self.height
+
     def crop(self, image: Image) -> Image:
         """Turned so that it lies level, though perhaps upside down."""
         center = float(self.xs.mean()), float(self.ys.mean())

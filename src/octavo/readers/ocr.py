@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from octavo.canvas import Canvas, Rect, Run
 from octavo.draft import DraftBlock, DraftDoubt, DraftPage, Projection, walk
-from octavo.layout.lines import rows_of, runs_to_lines
+from octavo.layout.lines import runs_to_lines, text_by_rows
 from octavo.layout.page import lay_out
 from octavo.model import Box, Span, Word
 from octavo.ocr.doubts import find_doubts
@@ -52,8 +52,7 @@ class OcrReader:
     def read_figure(self, page: SourcePage, draft: DraftPage, figure: DraftBlock) -> None:
         """A picture of text or of a table gives way to its blocks. A chart or a diagram stays, and gains its words."""
         scan, to_viewer = self._scan(page, figure.box)
-        lines = runs_to_lines(scan.canvas.runs)
-        text = "\n".join(" ".join(line.text for line in row) for row in rows_of(lines))
+        text = text_by_rows(runs_to_lines(scan.canvas.runs))
         if reading_length(text) < _LEAST_FIGURE_TEXT or np.median([line.confidence for line in scan.lines] or 0) < 0.7:
             return
         matrix = to_viewer.ravel().tolist()
@@ -113,4 +112,4 @@ def _lay_out(canvas: Canvas, doubts: list[DraftDoubt], *, is_excerpt: bool) -> l
 
 def _lies_in(block: DraftBlock, regions: list[Rect]) -> bool:
     place = Rect(*block.box)
-    return sum(max(place.overlap_x(each), 0) * max(place.overlap_y(each), 0) for each in regions) > 0.5 * place.area
+    return sum(map(place.shared_area, regions)) > 0.5 * place.area

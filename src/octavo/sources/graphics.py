@@ -43,7 +43,7 @@ def picture_resolution(layers: list[Layer], area: Rect) -> float | None:
     for layer in layers:
         for handle in layer.of_type(pdfium.FPDF_PAGEOBJ_IMAGE):
             place = Rect(*layer.boxes([handle])[0].tolist())
-            shared = max(place.overlap_x(area), 0) * max(place.overlap_y(area), 0)
+            shared = place.shared_area(area)
             if shared > 0.02 * area.area:
                 width, height = native.ask_ints(native.image_size, [handle], 2)[0].tolist()
                 resolutions.append(72 * (width * height / place.area) ** 0.5)

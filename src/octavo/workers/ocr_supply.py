@@ -15,7 +15,7 @@ class OcrSupply:
         self._options, self._lock = options, threading.Lock()
         folder = options.ocr_folder
         self._found: Weights | ModelError | None = weights_in(folder) if folder and options.reader != "text" else None
-        self._waiting: list[None] = []
+        self._waiting: list[None] = []  # a count that threads can change while a download holds the lock
 
     def expect_page(self) -> None:
         self._waiting.append(None)
