@@ -47,7 +47,7 @@ def stuck_run(begun, last_page, *arguments):
     """The real command, once it has begun `last_page`. It is killed on leaving, and its workers must then exit."""
     code = f"from octavo.workers import launch; launch.COMMAND = {FAULTY!r}; from octavo.cli import main; main()"
     with psutil.Popen(
-        [sys.executable, "-c", code, *map(str, arguments), "--workers", "1"], stderr=subprocess.DEVNULL
+        [sys.executable, "-c", code, "--workers", "1", *map(str, arguments)], stderr=subprocess.DEVNULL
     ) as process:
         try:
             wait_until(lambda: last_page in begun())
@@ -147,8 +147,11 @@ def test_a_killed_folder_does_not_redo_its_finished_files(faults, tmp_path, cli)
     (tmp_path / "in").mkdir()
     (tmp_path / "in" / "a.pdf").write_bytes(numbered_pages(2))
     (tmp_path / "in" / "b.pdf").write_bytes(numbered_pages(5))
-    with stuck_run(faults("5:hang"), 5, tmp_path / "in", "-o", tmp_path / "out"):
-        wait_until((tmp_path / "out" / "a" / "a.json").exists)
+    begun = faults("5:hang")
+    # Either file may be queued first, so a second worker must be free while one hangs.
+    with stuck_run(begun, 5, tmp_path / "in", "-o", tmp_path / "out", "--workers", "2"):
+        wait_until(lambda: 4 in begun() and (tmp_path / "out" / "a" / "a.json").exists())
+        time.sleep(0.5)  # for page 4 and the receipt to reach their stores
     assert "6 pages resumed" in cli("in", "-o", "out").stderr
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["a", "b"]
 
