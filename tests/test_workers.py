@@ -90,7 +90,7 @@ def test_a_worker_that_dies_once_costs_nothing(faults):
 
 def test_a_file_that_crashes_the_engine_on_opening(faults):
     faults("0:crash")
-    with pytest.raises(octavo.InputError, match="could not be opened: the PDF engine crashed"):
+    with pytest.raises(octavo.InputError, match="could not be opened: its worker crashed"):
         octavo.parse(numbered_pages(1))
 
 

@@ -33,7 +33,7 @@ def convert_file(
 ) -> Outcome:
     """With `keep_receipt`, a note that the file is done stays in its store, for a batch that may yet be killed."""
     with open_input(source) as file:
-        job = Job(file, options, crew)
+        job = Job(file, replace(options, output_format=tuple(target.files)), crew)
         make_folder(target.store.parent)
         with closing(PageStore(target.store, job.store_key)) as store:
             receipt = _receipt_name(options)
@@ -55,7 +55,7 @@ def convert_file(
 
 
 def _receipt_name(options: Options) -> str:
-    shaping = replace(options, password=None, workers=None, window_size=1)
+    shaping = replace(options, password=None, vllm_api_key=None, workers=None, window_size=1)
     return "done " + hashlib.sha256(msgspec.json.encode(shaping)).hexdigest()
 
 

@@ -72,6 +72,9 @@ class DraftBlock(Struct, array_like=True, gc=False):
     in_margin: bool = False
     handwritten: bool = False
     evidence: list[str] = []
+    generated: bool = False
+    carries_on: bool = False  # a reader saw that it is the rest of an earlier block
+    goes_on: bool = False  # or that a later one is its rest
 
     @property
     def text(self) -> str:
@@ -112,6 +115,21 @@ class Tally(Struct, array_like=True, frozen=True):
         return self.kept / self.total if self.total else 1.0
 
 
+class Discrepancies(Struct, array_like=True):
+    """Where a model's reading and the text layer differ."""
+
+    corrections: list[str] = []
+    omissions: list[str] = []
+    inventions: list[str] = []
+
+
+class HintScale(Struct, array_like=True):
+    """A model's heading levels agree only within one request."""
+
+    request: int  # the first page that the request was for
+    overlap: list[tuple[str, int]] = []  # the headings of the page before that one, with this request's levels
+
+
 class DraftPage(Struct, array_like=True):
     number: int
     width: float = 0
@@ -130,6 +148,8 @@ class DraftPage(Struct, array_like=True):
     words: list[Word] = []
     doubts: list[DraftDoubt] = []
     fallback: str | None = None  # why it was read less well than it could be
+    discrepancies: Discrepancies | None = None
+    hint_scale: HintScale | None = None
 
     def to_viewer(self, box: Box) -> Box:
         """To a tenth of a point, and never off the top or the left of the page."""

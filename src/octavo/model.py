@@ -54,6 +54,7 @@ class Span(Struct, frozen=True, omit_defaults=True, gc=False):
     code: bool = False
     script: Literal["super", "sub"] | None = None
     link: str | None = None
+    math: bool = False  # the text is LaTeX
 
 
 class Cell(Struct, omit_defaults=True):
@@ -110,6 +111,7 @@ class Block(Struct, omit_defaults=True):
     joiner: Joiner | None = None
     evidence: list[str] = []
     handwritten: bool = False
+    generated: bool = False  # a model's description of a figure, not text from the page
 
     @property
     def text(self) -> str:
@@ -209,6 +211,9 @@ class Report(Struct):
     pages: list[PageReport]
     doubtful_regions: list[DoubtfulRegion] = []
     fallbacks: list[Finding] = []
+    corrections: list[Finding] = []
+    omissions: list[Finding] = []
+    inventions: list[Finding] = []
 
 
 class Location(Struct, frozen=True):

@@ -15,7 +15,7 @@ from octavo.inputs import InputFile
 from octavo.model import Page, Source
 from octavo.options import Options
 from octavo.quality.report import ReportBuilder
-from octavo.readers.settings import Settings
+from octavo.readers.settings import ModelUse, Settings
 from octavo.spool import Spool
 from octavo.structure.assembly import Assembly
 from octavo.version import __version__
@@ -42,7 +42,7 @@ class Job:
         self.numbers = options.select_pages(self.facts.page_count)
         self.resumed = 0
         self._options, self._crew = options, crew
-        self._settings = Settings.of(options)
+        self._settings = Settings.of(options, _model_use(options, crew) if options.uses_model else None)
 
     @property
     def store_key(self) -> str:
@@ -62,11 +62,15 @@ class Job:
                 progress(next(done), len(self.numbers))
 
         size = min(self._options.window_size, max(math.ceil(len(unread) / max(self._crew.size, 1)), _SMALLEST_WINDOW))
+        if self._settings.model and (stride := self._crew.model.plan.pages - 1):
+            size = stride * math.ceil(self._options.window_size / stride)  # whole requests, each with its overlap
+        chosen = set(self.numbers)
         pending: deque[tuple[list[int], Window]] = deque()
         try:
             for start in range(0, len(unread), size):
                 window = unread[start : start + size]
-                pending.append((window, self._crew.read(ReadPages(self.ref, window, self._settings), keep)))
+                previous = window[0] - 1 if window[0] - 1 in chosen else None
+                pending.append((window, self._crew.read(ReadPages(self.ref, window, self._settings), keep, previous)))
                 if ahead is not None and len(pending) > ahead:
                     yield _awaited(pending)
             while pending:
@@ -99,6 +103,11 @@ class Job:
             pages,
             store.picture,
         )
+
+
+def _model_use(options: Options, crew: Crew) -> ModelUse:
+    boxes = options.images or options.output_format != ("markdown",)
+    return ModelUse(crew.model.dialect.name, crew.model.takes_drafts, boxes, crew.model.fingerprint(boxes=boxes))
 
 
 def _awaited(pending: deque[tuple[list[int], Window]]) -> list[int]:

@@ -67,6 +67,7 @@ def same_style(one: Span, other: Span) -> bool:
         and one.code == other.code
         and one.script == other.script
         and one.link == other.link
+        and not (one.math or other.math)
     )
 
 
@@ -76,11 +77,15 @@ def extend_spans(spans: list[Span], more: list[Span], between: str = "") -> None
         spans += more
     elif same_style(spans[-1], more[0]):
         spans[-1:] = [replace(spans[-1], text=spans[-1].text + between + more[0].text), *more[1:]]
-    elif between and (spans[-1].link or spans[-1].script or spans[-1].code):
-        plain = not (more[0].link or more[0].script or more[0].code)
+    elif between and not _can_hold_space(spans[-1]):
+        plain = _can_hold_space(more[0])
         spans += [replace(more[0], text=between + more[0].text), *more[1:]] if plain else [Span(between), *more]
     else:
         spans[-1:] = [replace(spans[-1], text=spans[-1].text + between), *more]
+
+
+def _can_hold_space(span: Span) -> bool:
+    return not (span.link or span.script or span.code or span.math)
 
 
 def join_spans(spans: list[Span], more: list[Span], joiner: Joiner | None) -> None:

@@ -30,6 +30,8 @@ def convert_all(inputs: list[Path], output: str, options: Options) -> int:
     """Gives the exit status."""
     with Console() as console, Crew(options) as crew:
         files = list(find_files(inputs, console))
+        if files and options.uses_model and (warning := crew.model.dialect.licence_warning):
+            console.say(warning)
         if output == "-":
             _print_all(files, options, crew, console)
         elif files:
@@ -101,7 +103,7 @@ def _print_all(files: list[Path], options: Options, crew: Crew, console: Console
     kind, *others = set(options.output_format or DEFAULT_FORMATS[:1])
     if others or kind == "overlay":
         raise OptionsError("standard output takes one text format: name a folder to get more")
-    options = replace(options, images=False)
+    options = replace(options, images=False, output_format=(kind,))
     for index, file in enumerate(files):
         with console.working_on(file) as progress, open_input(file) as opened, closing(PageStore()) as store:
             result = Job(opened, options, crew).run(store, progress)

@@ -4,11 +4,15 @@ import difflib
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from octavo.errors import OptionsError
-from octavo.options import Options, make_options, suggest
+from octavo.options import SECTIONS, Options, make_options, suggest
+
+if TYPE_CHECKING:
+    import yaml
 
 _PREFIX = "OCTAVO_"
 _KEYS = (*Options.__struct_fields__, "output", "no_images", "no_resize")
@@ -68,16 +72,23 @@ def _read_file(path: Path) -> dict[str, object]:
         raise OptionsError(f"{path}: this is not YAML text in UTF-8 or UTF-16") from None
     if root is not None and not isinstance(root, yaml.MappingNode):
         raise OptionsError(f"{path}: expected lines of the form 'option: value'")
+    return _read_mapping(root, _KEYS, path) if root else {}
+
+
+def _read_mapping(mapping: "yaml.MappingNode", keys: tuple[str, ...], path: Path) -> dict[str, object]:
+    import yaml
 
     values: dict[str, object] = {}
-    for key, node in root.value if root else ():
+    for key, node in mapping.value:
         name, where = str(key.value).replace("-", "_"), f"{path}: line {key.start_mark.line + 1}"
-        if name not in _KEYS:
-            raise OptionsError(f"{where}: unknown option {name[:60]!r}; {suggest(name, _KEYS)}")
+        if name not in keys:
+            raise OptionsError(f"{where}: unknown option {name[:60]!r}; {suggest(name, keys)}")
         if name in values:
             raise OptionsError(f"{where}: {name} is set twice")
         if isinstance(node, yaml.ScalarNode):
             values[name] = None if node.tag.endswith(":null") else node.value
+        elif name in SECTIONS and isinstance(node, yaml.MappingNode):
+            values[name] = _read_mapping(node, SECTIONS[name].__struct_fields__, path)
         elif all(isinstance(item, yaml.ScalarNode) for item in node.value):
             values[name] = [item.value for item in node.value]
         else:

@@ -77,7 +77,7 @@ class Console:
 
     def failed(self, file: Path, error: OctavoError) -> None:
         self.errors.append(error)
-        self._say(f"{file}: {error}")
+        self.say(f"{file}: {error}")
 
     def done(self, file: Path, outcome: Outcome) -> None:
         report = outcome.report
@@ -87,7 +87,7 @@ class Console:
         for fallback in report.fallbacks:
             pages_by_cause[f": {fallback.message}"].append(fallback.page)
         for cause, pages in pages_by_cause.items():
-            self._say(f"{file}: page{'s' * (len(pages) > 1)} {_ranges(pages)}{cause}")
+            self.say(f"{file}: page{'s' * (len(pages) > 1)} {_ranges(pages)}{cause}")
         with self._lock:
             self._counts.update(file=1, page=len(report.pages), resumed=outcome.resumed, unread=len(report.failures))
             self._counts.update(
@@ -95,6 +95,12 @@ class Console:
             )
             self._counts.update(
                 ocr=sum(page.reader == "ocr" for page in report.pages), region=len(report.doubtful_regions)
+            )
+            self._counts.update(
+                vlm=sum(page.reader == "vlm" for page in report.pages),
+                correction=len(report.corrections),
+                omission=len(report.omissions),
+                invention=len(report.inventions),
             )
             if len(report.failures) < len(report.pages):
                 self._least_kept = min(self._least_kept, report.characters)
@@ -107,8 +113,12 @@ class Console:
         seconds = time.monotonic() - self._started
         notes = [
             f"{int(self._least_kept * 10_000) / 100:g}% of the text layer kept"
-            * (counts["unread"] + counts["ocr"] < counts["page"]),
+            * (counts["unread"] + counts["ocr"] + counts["vlm"] < counts["page"]),
             _counted(counts["ocr"], "page", " read by OCR"),
+            _counted(counts["vlm"], "page", " read by the model"),
+            _counted(counts["correction"], "number", " corrected"),
+            _counted(counts["omission"], "omission"),
+            _counted(counts["invention"], "invention"),
             _counted(counts["resumed"], "page", " resumed"),
             _counted(counts["unread"], "page", " not read"),
             _counted(len(self.errors), "file", " failed"),
@@ -118,10 +128,10 @@ class Console:
             _counted(counts["region"], "doubtful region"),
         ]
         done = f"{_counted(counts['file'], 'file')}, {_counted(counts['page'], 'page')} in {seconds:.1f} s to {output}"
-        self._say(f"{done}; {', '.join(filter(None, notes))}")
+        self.say(f"{done}; {', '.join(filter(None, notes))}")
         return INCOMPLETE if self.errors or counts["unread"] else 0
 
-    def _say(self, message: str) -> None:
+    def say(self, message: str) -> None:
         with self._lock:
             if not self._silent:
                 print("octavo:", printable(message), file=sys.stderr)

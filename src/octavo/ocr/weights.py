@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from octavo.errors import ModelError, OptionsError
+from octavo.hub import hub_failure
 
 DETECTOR, RECOGNIZER = "PP-OCRv6_small_det_onnx", "PP-OCRv6_small_rec_onnx"
 _OWNER = "PaddlePaddle"
@@ -49,13 +50,6 @@ def fetch_weights() -> Weights:
                 hub.get_hf_file_metadata(hub.hf_hub_url(f"{_OWNER}/{repository}", file), timeout=_ANSWER_SECONDS)
                 path = hub.hf_hub_download(f"{_OWNER}/{repository}", file)
             except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the system's
-                cause = "offline mode is on" if hub.constants.HF_HUB_OFFLINE else _cause(error)
-                raise ModelError(f"the OCR models could not be fetched ({cause}): {_REMEDY}") from None
+                raise ModelError(f"the OCR models could not be fetched ({hub_failure(error)}): {_REMEDY}") from None
         paths.append(os.fsencode(path))
     return Weights(*paths)
-
-
-def _cause(error: BaseException) -> str:
-    error = error.__cause__ or error
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    return f"the hub answered {status}" if status else str(error).partition("\n")[0][:100] or type(error).__name__

@@ -2,7 +2,7 @@
 
 import math
 
-from octavo.draft import DraftPage, Tally
+from octavo.draft import Discrepancies, DraftPage, Tally
 from octavo.model import DoubtfulRegion, Failure, Finding, PageReport, Report
 
 
@@ -12,6 +12,7 @@ class ReportBuilder:
         self._failures: list[Failure] = []
         self._doubts: list[DoubtfulRegion] = []
         self._fallbacks: list[Finding] = []
+        self._discrepancies: dict[str, list[Finding]] = {kind: [] for kind in Discrepancies.__struct_fields__}
         self._characters = self._numbers = Tally()
 
     def add(self, page: DraftPage) -> None:
@@ -21,6 +22,8 @@ class ReportBuilder:
         self._doubts += [DoubtfulRegion(page.number, page.to_viewer(d.box), d.reason, d.image) for d in page.doubts]
         if page.fallback:
             self._fallbacks.append(Finding(page.number, page.fallback))
+        for kind, findings in self._discrepancies.items() if page.discrepancies else ():
+            findings += [Finding(page.number, message) for message in getattr(page.discrepancies, kind)]
         self._characters, self._numbers = _sum(self._characters, page.characters), _sum(self._numbers, page.numbers)
         if page.failure:
             self._failures.append(page.failure)
@@ -40,6 +43,7 @@ class ReportBuilder:
             pages=self._pages,
             doubtful_regions=self._doubts,
             fallbacks=self._fallbacks,
+            **self._discrepancies,
         )
 
 

@@ -10,10 +10,11 @@ from octavo.draft import DraftPage
 from octavo.errors import ModelError
 from octavo.model import Box
 from octavo.readers.crops import crop_pictures
+from octavo.readers.hard_regions import hard_regions
 from octavo.readers.regions import garbled_runs, pictured_text
 from octavo.readers.settings import Settings
 from octavo.readers.text import give_up, read_text_layer
-from octavo.readers.trust import has_doubtful_ocr_layer, is_whole_picture, judge
+from octavo.readers.trust import has_doubtful_ocr_layer, has_ocr_layer, is_whole_picture, judge
 from octavo.sources.page import Pixels, SourcePage
 
 if TYPE_CHECKING:
@@ -23,12 +24,23 @@ Render = Callable[[Box], Pixels]
 GetOcr = Callable[[], "OcrReader"]  # called only when OCR is needed; raises ModelError if there is none
 
 
+class NeedsModelError(Exception):
+    def __init__(self, *, whole: bool) -> None:
+        self.whole = whole
+
+
 def read_page(page: SourcePage, settings: Settings, get_ocr: GetOcr) -> tuple[DraftPage, dict[str, bytes]]:
-    """The page, and its pictures by file name."""
+    """The page, and its pictures by file name. Raises NeedsModelError if the settings' model should see it."""
+    if settings.model and settings.reader == "vlm":
+        raise NeedsModelError(whole=True)
     started = time.perf_counter()
     canvas = page.canvas()
     extracted = time.perf_counter()
-    draft, render = _route(page, canvas, settings, get_ocr)
+    if settings.model and reason_for_model(page, canvas):
+        raise NeedsModelError(whole=True)
+    draft, render = read_on_cpu(page, canvas, settings, get_ocr)
+    if settings.model and hard_regions(draft):
+        raise NeedsModelError(whole=False)
     draft.label = page.label()
     read = time.perf_counter()
     pictures = crop_pictures(draft, render or partial(page.render, dpi=settings.picture_dpi)) if settings.images else {}
@@ -37,7 +49,18 @@ def read_page(page: SourcePage, settings: Settings, get_ocr: GetOcr) -> tuple[Dr
     return draft, pictures
 
 
-def _route(page: SourcePage, canvas: Canvas, settings: Settings, get_ocr: GetOcr) -> tuple[DraftPage, Render | None]:
+def reason_for_model(page: SourcePage, canvas: Canvas) -> str | None:
+    """Why the page's text layer, if it has one, is no reading of it."""
+    if is_whole_picture(canvas):
+        return "it is a picture with no text layer"
+    if verdict := judge(canvas, page.brightness):
+        return verdict.message
+    return "it is a scan, whose hidden text is only another program's reading" if has_ocr_layer(canvas) else None
+
+
+def read_on_cpu(
+    page: SourcePage, canvas: Canvas, settings: Settings, get_ocr: GetOcr
+) -> tuple[DraftPage, Render | None]:
     if settings.reader == "text":
         verdict = judge(canvas, page.brightness)
         return give_up(page, canvas, verdict, "OCR is off") if verdict else read_text_layer(page, canvas), None

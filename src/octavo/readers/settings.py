@@ -13,6 +13,13 @@ _OCR_DPI, _LEAST_OCR_DPI, _MOST_OCR_DPI = 200, 170, 240
 _AFFORDABLE_PIXELS = 4e6  # a small page may be finer
 
 
+class ModelUse(Struct, frozen=True):
+    dialect: str
+    drafts: bool  # the engine can use the CPU readers' result as a guess
+    boxes: bool  # the formats need to know where blocks are
+    fingerprint: str  # of all else that shapes the model's reply
+
+
 class Settings(Struct, frozen=True):
     """The options that shape a page."""
 
@@ -21,10 +28,11 @@ class Settings(Struct, frozen=True):
     max_dpi: float | None = None
     resize: bool = True
     ocr_models: str | None = None
+    model: ModelUse | None = None
 
     @classmethod
-    def of(cls, options: Options) -> Self:
-        return cls(options.reader, options.images, options.max_dpi, options.resize, options.ocr_folder)
+    def of(cls, options: Options, model: ModelUse | None = None) -> Self:
+        return cls(options.reader, options.images, options.max_dpi, options.resize, options.ocr_folder, model)
 
     @property
     def picture_dpi(self) -> float:

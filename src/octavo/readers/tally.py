@@ -25,6 +25,11 @@ def tally(layer: list[str], blocks: list[DraftBlock]) -> tuple[Tally, Tally]:
     return Tally(len(wanted), kept), Tally(len(numbers), len(numbers) - lost)
 
 
+def tally_against(layer: list[DraftBlock], read: list[DraftBlock]) -> tuple[Tally, Tally]:
+    """For a model's reading. What it wrote of its own does not count."""
+    return tally([block.text for block in walk(layer)], [block for block in read if not block.generated])
+
+
 def _characters(text: str) -> np.ndarray:
     codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
     return np.sort(codes[_COUNTED[np.minimum(codes, len(_COUNTED) - 1)]])

@@ -2,6 +2,7 @@
 
 import io
 import math
+import zlib
 from abc import ABC, abstractmethod
 
 import numpy as np
@@ -53,6 +54,17 @@ def rendering_size(box: Box, dpi: float) -> tuple[float, int, int]:
     across, down = max(box.right - box.left, 1), max(box.bottom - box.top, 1)
     scale = min(dpi / 72, math.sqrt(limits.MAX_RENDER_PIXELS / (across * down)), _LONGEST_SIDE / max(across, down))
     return scale, max(round(across * scale), 1), max(round(down * scale), 1)
+
+
+def encode_png(rgb: Pixels) -> bytes:
+    """Without loss, and quickly rather than small."""
+    from PIL import Image
+
+    sample = rgb[::2, ::2]
+    is_grey = np.array_equal(sample[:, :, 0], sample[:, :, 1]) and np.array_equal(sample[:, :, 1], sample[:, :, 2])
+    file = io.BytesIO()
+    Image.fromarray(rgb[:, :, 1] if is_grey else rgb).save(file, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
+    return file.getvalue()
 
 
 def encode_picture(rgb: Pixels) -> tuple[bytes, str]:

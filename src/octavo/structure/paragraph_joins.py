@@ -35,6 +35,7 @@ class ParagraphJoiner:
                 continue
             if (
                 block.kind in _FLOATS
+                or block.generated
                 or (block.table and not past_table)
                 or (interrupted and self._is_float_note(block))
             ):
@@ -44,7 +45,8 @@ class ParagraphJoiner:
                 place, before = self._open
                 new_column = place[0] != page.number or block.box.top < before.box.bottom - 3
                 sure = not past_table and new_column
-                if (new_column or interrupted) and self._carries_on(before, block, page.number, sure):
+                was_seen = block.carries_on and before.kind in _TEXT and block.kind in _TEXT
+                if was_seen or ((new_column or interrupted) and self._carries_on(before, block, page.number, sure)):
                     self._link(place, before, block)
             self._open = ((page.number, index), block)
             interrupted = past_table = False
@@ -69,7 +71,7 @@ class ParagraphJoiner:
         if before.kind not in _TEXT or block.kind not in _TEXT or not before.spans or not block.spans:
             return False
         end, start = _without_note_mark(before), block.text
-        if before.setting is None or block.setting is None:
+        if not (before.setting and before.setting.size and block.setting and block.setting.size):
             return (
                 not ends_clause(end)
                 and block.kind == "paragraph"

@@ -39,6 +39,7 @@ def _block(draft: DraftBlock, name: str, page: DraftPage) -> Block:
         joiner=draft.joiner,
         evidence=draft.evidence,
         handwritten=draft.handwritten,
+        generated=draft.generated,
     )
     if draft.marker:
         block.spans = slice_spans(draft.spans, len(draft.marker))

@@ -44,12 +44,13 @@ class TableSurvey:
         content = [
             (i, block)
             for i, block in enumerate(page.blocks)
-            if block.kind not in FURNITURE and block.kind not in ("footnote", "annotation")
+            if block.kind not in FURNITURE and block.kind not in ("footnote", "annotation") and not block.generated
         ]
         carried = self._carry_on(page, content)
         while content and not content[-1][1].table and _GOES_ON.match(content[-1][1].text):
             content.pop()
-        index, last = content[-1] if content else (-1, None)
+        cut = [(index, block) for index, block in content if block.table and block.goes_on]
+        index, last = (cut or content)[-1] if content else (-1, None)
         if index != carried:
             self._close()
         if last and last.table:
@@ -80,11 +81,13 @@ class TableSurvey:
             return None
         lead_in, (index, block), before = content[:place], content[place], self._open
         says_so = any(_CONTINUED.search(other.text) for _, other in lead_in)
+        if block.carries_on and not says_so:
+            lead_in = []
         if block.table is None or (lead_in and not says_so) or any(len(other.text) > 160 for _, other in lead_in):
             return None
         table, opening = block.table, _opening(block.table)
         repeated = _repeated_rows(before, opening, table)
-        if not self._belongs(before, table, opening, repeated, says_so, page.number):
+        if not block.carries_on and not self._belongs(before, table, opening, repeated, says_so, page.number):
             return None
         is_cut = repeated < table.rows and is_cut_row(before.last, table, repeated)
         previous = before.parts[-1]

@@ -4,7 +4,8 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import closing
-from typing import Self, TypeVar, cast
+from functools import partial
+from typing import TYPE_CHECKING, Self, TypeVar, cast
 
 from msgspec.structs import replace
 
@@ -13,6 +14,8 @@ from octavo.errors import InputError, error_from_code
 from octavo.options import Options
 from octavo.workers.failures import failed_page
 from octavo.workers.messages import (
+    Ask,
+    Asked,
     Deferred,
     FileRef,
     Inspect,
@@ -24,11 +27,15 @@ from octavo.workers.messages import (
     Render,
     Reply,
     Request,
+    Step,
 )
 from octavo.workers.ocr_supply import OcrSupply
 from octavo.workers.pool import POOL
 from octavo.workers.process import Worker, WorkerLostError
 from octavo.workers.window import Window
+
+if TYPE_CHECKING:
+    from octavo.vlm.host import ModelHost
 
 R = TypeVar("R", Inspected, Pixels)
 
@@ -42,6 +49,16 @@ class Crew:
         self._queue = ThreadPoolExecutor(max(self.size, 1), thread_name_prefix="octavo")
         self._working: set[Worker] = set()
         self._cancelled = False
+        self._options, self._model_lock = options, threading.Lock()
+        self._model: ModelHost | None = None
+
+    @property
+    def model(self) -> "ModelHost":
+        from octavo.vlm.host import ModelHost
+
+        with self._model_lock:
+            self._model = self._model or ModelHost(self._options)
+            return self._model
 
     def __enter__(self) -> Self:
         return self
@@ -55,6 +72,8 @@ class Crew:
         for worker in list(self._working):
             worker.kill()
         self._queue.shutdown(cancel_futures=True)
+        if self._model:
+            self._model.close()
 
     def inspect(self, file: FileRef) -> FileFacts:
         return self._queue.submit(self._ask_once, Inspect(file), Inspected).result().facts
@@ -62,33 +81,54 @@ class Crew:
     def render(self, file: FileRef, page: int, dpi: float) -> Pixels:
         return self._ask_once(Render(file, page, dpi), Pixels)
 
-    def read(self, request: ReadPages, keep: Callable[[PageRead], None]) -> Window:
-        """Queue a window. `keep` is called, on another thread, exactly once for each of its pages."""
+    def read(self, request: ReadPages, keep: Callable[[PageRead], None], previous: int | None = None) -> Window:
+        """Queue a window, which follows page `previous`. `keep` is called on another thread, once for each page."""
         window = Window(self._queue)
 
-        def take(page: PageRead | Deferred) -> None:
-            if isinstance(page, PageRead):
-                keep(page)
-                return
-            # OCR takes a thousand times longer than a text layer, so such pages are shared out one by one.
-            self._ocr.expect_page()
-            task = window.add(lambda: self._read(replace(request, pages=[page.number], ocr=self._ocr.means()), take))
-            task.add_done_callback(lambda _: self._ocr.page_done())
+        def read_pages(part: ReadPages) -> None:
+            for_model: list[Deferred] = []
+            for page in self._read(part):
+                if isinstance(page, PageRead):
+                    keep(page)
+                elif isinstance(page, Deferred) and page.to == "ocr":
+                    # OCR takes a thousand times longer than a text layer, so such pages are shared out one by one.
+                    self._ocr.expect_page()
+                    task = window.add(partial(read_with_ocr, page.number))
+                    task.add_done_callback(lambda _: self._ocr.page_done())
+                else:
+                    for_model.append(cast(Deferred, page))
+            if for_model and (use := request.settings.model):
+                from octavo.workers.scheduler import Scheduler
 
-        window.add(lambda: self._read(request, take))
+                scheduler = Scheduler(self.model, use, lambda *step: window.add(partial(take_step, *step)))
+                for reading in scheduler.read(for_model, previous):
+                    window.track(reading)
+
+        def read_with_ocr(number: int) -> None:
+            read_pages(replace(request, pages=[number], ocr=self._ocr.means()))
+
+        def take_step(number: int, step: Step) -> Asked | None:
+            (page,) = self._read(part := replace(request, pages=[number], step=step))
+            if isinstance(page, Deferred):
+                (page,) = self._read(replace(part, ocr=self._ocr.means()))
+            if isinstance(page, PageRead) and not (isinstance(step, Ask) and step.is_overlap):
+                keep(page)
+            return page if isinstance(page, Asked) else None
+
+        window.add(partial(read_pages, request))
         return window
 
-    def _read(self, request: ReadPages, take: Callable[[PageRead | Deferred], None]) -> None:
+    def _read(self, request: ReadPages) -> Iterator[PageRead | Deferred | Asked]:
         remaining, suspect = list(request.pages), None
         while remaining:
             try:
                 for page in self._ask(replace(request, pages=remaining), len(remaining)):
-                    take(cast(PageRead | Deferred, page))
+                    yield cast(PageRead | Deferred | Asked, page)
                     remaining = remaining[1:]
             except WorkerLostError as lost:
                 # A worker can die through no fault of the page in hand, so a crash must happen twice.
                 if lost.reason != "crashed" or suspect == remaining[0]:
-                    take(failed_page(remaining.pop(0), lost.reason, str(lost)))
+                    yield failed_page(remaining.pop(0), lost.reason, str(lost))
                 else:
                     suspect = remaining[0]
 

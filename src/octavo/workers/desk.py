@@ -5,13 +5,18 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec.structs import replace
 
 from octavo.errors import LimitError, ModelError, OctavoError
-from octavo.readers.routing import read_page
+from octavo.readers.routing import NeedsModelError, read_page
 from octavo.sources.files import open_file
+from octavo.sources.page import SourcePage
 from octavo.sources.pdf import PdfFile, PdfPage
 from octavo.workers.failures import failed_page
 from octavo.workers.messages import (
+    Answer,
+    Ask,
+    Asked,
     Deferred,
     FileRef,
     Inspect,
@@ -72,19 +77,38 @@ class Desk:
         self._parsed += _OBJECTS_PER_PAGE
         return self._file
 
-    def _read(self, file: "PdfFile | ImageFile", number: int, request: ReadPages) -> PageRead | Deferred:
+    def _read(self, file: "PdfFile | ImageFile", number: int, request: ReadPages) -> PageRead | Deferred | Asked:
         try:
             with file.page(number) as page:
                 self._parsed += page.annotation_count if isinstance(page, PdfPage) else 0
-                self._parsed += _OBJECTS_PER_SCAN * bool(request.ocr)
-                draft, pictures = read_page(page, request.settings, partial(_ocr_reader, request))
-            return PageRead(number, msgspec.msgpack.encode(draft), bool(draft.failure or draft.fallback), pictures)
+                self._parsed += _OBJECTS_PER_SCAN * bool(request.ocr or request.step)
+                return _take_step(page, request)
         except _OcrNotGivenError:
-            return Deferred(number)
+            return Deferred(number, "ocr")
+        except NeedsModelError as need:
+            return Deferred(number, "model" if need.whole else "model_regions")
         except OctavoError as error:
             return failed_page(number, "limit" if isinstance(error, LimitError) else "damaged", str(error))
         except Exception as error:  # a fault of ours on one page must not cost the others
             return failed_page(number, "crashed", f"reading it raised {type(error).__name__}: {error}")
+
+
+def _take_step(page: SourcePage, request: ReadPages) -> PageRead | Asked:
+    settings, step, get_ocr = request.settings, request.step, partial(_ocr_reader, request)
+    if isinstance(step, Ask):
+        from octavo.readers.asking import ask_about
+
+        return Asked(*ask_about(page, settings, get_ocr, packed=step.packed))
+    if isinstance(step, Answer):
+        from octavo.readers.answers import take_answers
+
+        draft, pictures = take_answers(page, settings, step.consultation, step.replies)
+    elif step:
+        draft, pictures = read_page(page, replace(settings, reader="auto", model=None), get_ocr)
+        draft.fallback = f"it was read on the CPU, since the model {step.why}"
+    else:
+        draft, pictures = read_page(page, settings, get_ocr)
+    return PageRead(page.number, msgspec.msgpack.encode(draft), bool(draft.failure or draft.fallback), pictures)
 
 
 def _ocr_reader(request: ReadPages) -> "OcrReader":

@@ -1,12 +1,13 @@
 """What passes between a caller and a worker: MessagePack, each message behind its length."""
 
 import struct
-from typing import IO
+from typing import IO, Literal
 
 import msgspec
 from msgspec import Struct
 
 from octavo.draft import FileFacts
+from octavo.readers.consultation import Consultation, ModelReply
 from octavo.readers.settings import OcrMeans, Settings
 
 OUT_OF_MEMORY_STATUS = 86
@@ -23,13 +24,31 @@ class Inspect(Struct, tag=True):
     file: FileRef
 
 
+class Ask(Struct, tag=True):
+    packed: bool  # the page will share its request with others
+    is_overlap: bool = False  # it is only there for the next page's sake, and another request reads it
+
+
+class Answer(Struct, tag=True):
+    consultation: Consultation
+    replies: list[ModelReply]
+
+
+class FallBack(Struct, tag=True):
+    why: str
+
+
+Step = Ask | Answer | FallBack
+
+
 class ReadPages(Struct, tag=True):
-    """Answered by a `PageRead` or a `Deferred` for each page, in order."""
+    """Answered by a `PageRead`, a `Deferred` or an `Asked` for each page, in order."""
 
     file: FileRef
     pages: list[int]
     settings: Settings
     ocr: OcrMeans | None = None
+    step: Step | None = None  # of a page's way to a model and back
 
 
 class Render(Struct, tag=True):
@@ -54,9 +73,15 @@ class PageRead(Struct, tag=True):
 
 
 class Deferred(Struct, tag=True):
-    """The page needs OCR, which the request did not give."""
+    """The page needs OCR, which the request did not give; or the model, for all of it or for some regions."""
 
     number: int
+    to: Literal["ocr", "model", "model_regions"]
+
+
+class Asked(Struct, tag=True):
+    consultation: Consultation
+    images: list[bytes]  # one for each question
 
 
 class Pixels(Struct, tag=True):
@@ -71,7 +96,7 @@ class Refused(Struct, tag=True):
 
 
 Request = Inspect | ReadPages | Render
-Reply = Ready | Inspected | PageRead | Deferred | Pixels | Refused
+Reply = Ready | Inspected | PageRead | Deferred | Asked | Pixels | Refused
 
 
 def send(pipe: IO[bytes], message: Request | Reply) -> None:

@@ -66,7 +66,7 @@ class Worker:
         if status == OUT_OF_MEMORY_STATUS:
             raise WorkerLostError("limit", f"it needed more than {limits.MAX_WORKER_BYTES / 1024**3:g} GiB of memory")
         cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-        raise WorkerLostError("crashed", f"the PDF engine crashed on it ({cause})")
+        raise WorkerLostError("crashed", f"its worker crashed on it ({cause})")
 
     def kill(self) -> None:
         """Safe to call from any thread."""

@@ -6,7 +6,7 @@ from html import escape
 from msgspec.structs import replace
 
 from octavo.model import Block, Box, Failure, Page
-from octavo.writers.inline import spans_to_html
+from octavo.writers.inline import is_latex, safe_latex, spans_to_html
 from octavo.writers.markdown import DEEPEST_HEADING, heading_spans, is_bullet
 from octavo.writers.passages import Part, Passage, passages
 from octavo.writers.table_markup import ImageLink, html_row
@@ -33,6 +33,7 @@ li.labelled {{ list-style: none; }}
 .marker {{ float: left; min-width: 1.6em; margin: 0 0.3em 0 -1.9em; }}
 figure p, .caption, .footnote, .header, .footer, .page_number {{ font-size: 0.875rem; opacity: 0.8; }}
 .contents_entry {{ margin: 0.2em 0; }}
+.generated::before {{ content: "Written by a model, not on the page: "; font-style: italic; opacity: 0.8; }}
 .annotation, .failure {{ border-left: 3px solid #d80; padding-left: 0.8em; }}
 </style>
 </head>
@@ -63,8 +64,9 @@ def _place(page: int, box: Box) -> str:
 
 def _attributes(passage: Passage, kind: str = "") -> str:
     block = passage.block
+    classes = (kind or block.kind) + " generated" * block.generated
     tie = f' data-caption-of="{escape(block.caption_of)}"' if block.caption_of else ""
-    return f' id="{escape(block.id)}" class="{kind or block.kind}"{_place(passage.page, block.box)}{tie}'
+    return f' id="{escape(block.id)}" class="{classes}"{_place(passage.page, block.box)}{tie}'
 
 
 def _content(passage: Passage) -> str:
@@ -85,6 +87,8 @@ def _part_html(part: Part, following: Block | None) -> str:
     spans, joiner = part.block.spans, following.joiner if following else None
     if joiner == "dehyphenate" and spans:
         spans = [*spans[:-1], replace(spans[-1], text=spans[-1].text[:-1])]
+    if is_latex(part.block):
+        return f'<span class="math">$${escape(safe_latex(spans[0].text), quote=False)}$$</span>'
     if part.block.kind == "code":
         return escape("".join(span.text for span in spans), quote=False) + "\n" * (joiner == "newline")
     return spans_to_html(heading_spans(spans) if part.block.kind in ("title", "heading") else spans) + " " * (

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from octavo.model import Span
+from octavo.model import Block, Span
 from octavo.prose import extend_spans
 
 _SAFE_LINK = re.compile(r"(?:https?|ftp)://|mailto:|tel:", re.IGNORECASE)
@@ -18,6 +18,14 @@ _ANY_MARKUP = re.compile(r"[\\`*_<&\[\]~$]")
 _MARKUP = re.compile(r"[`*]|\\(?![^\W_])|(?<![^\W_])_|_(?![^\W_])|<(?![\s=])|&(?=#?\w+;|$)|\](?=[(:]|$)")
 _BLOCK_START = re.compile(r"#{1,6}(?=\s|$)|>|[-+](?=\s|$)|[-=|:\s]+$|~~~")
 _LIST_NUMBER = re.compile(r"\d{1,9}(?=[.)](?:\s|$))")
+_UNSAFE_IN_MATH = re.compile(r"\\[\\$`<]|\\$|[$`]|<(?![\s=\d\\])|\](?=[(:])")
+_MATH_SPELLINGS = {
+    **dict.fromkeys(("$", "\\$"), r"\char36{}"),
+    **dict.fromkeys(("`", "\\`"), r"\char96{}"),
+    **dict.fromkeys(("<", "\\<"), "< "),
+    "]": "] ",
+    "\\": "",
+}
 _SCRIPT_TAGS = {"super": "sup", "sub": "sub"}
 
 
@@ -26,9 +34,29 @@ def safe_link(link: str | None) -> str | None:
     return quote(link, safe="%/:?#@!&=+,;~") if link and _SAFE_LINK.match(link) else None
 
 
+def generated_mark(block: Block) -> str:
+    return "*Written by a model, not on the page:*\n\n" * block.generated
+
+
+def is_latex(block: Block) -> bool:
+    return block.kind == "formula" and len(block.spans) == 1 and block.spans[0].math
+
+
+def safe_latex(latex: str) -> str:
+    """The same formula, spelt so that it can neither leave its dollars nor be markup where maths is not understood."""
+    return _UNSAFE_IN_MATH.sub(_respelt, " ".join(latex.split())).strip()
+
+
+def _respelt(match: re.Match[str]) -> str:
+    return _MATH_SPELLINGS.get(match[0], match[0])
+
+
 def spans_to_html(spans: Iterable[Span]) -> str:
     parts = []
     for span in spans:
+        if span.math:
+            parts.append(f'<span class="math">${escape(safe_latex(span.text), quote=False)}$</span>')
+            continue
         text = escape(span.text, quote=False).replace("\n", "<br>")
         tags = ("code" * span.code, _SCRIPT_TAGS.get(span.script or ""), "em" * span.italic, "strong" * span.bold)
         for tag in filter(None, tags):
@@ -41,9 +69,9 @@ def spans_to_html(spans: Iterable[Span]) -> str:
 def spans_to_markdown(spans: list[Span]) -> str:
     if len(spans) == 1:
         span = spans[0]
-        if not (span.bold or span.italic or span.code or span.script or span.link):
+        if not (span.bold or span.italic or span.code or span.script or span.link or span.math):
             return _escaped(span.text, _paired(span.text))
-    paired = _paired("".join([span.text for span in spans]))
+    paired = _paired("".join(["$$" if span.math else span.text for span in spans]))
     text = ""
     spans = _merged(spans)
     has_links = any(span.link for span in spans)
@@ -66,6 +94,8 @@ def _merged(spans: list[Span]) -> list[Span]:
         goes_on = merged and attrgetter("bold", "italic", "link")(merged[-1]) == (span.bold, span.italic, span.link)
         if (span.bold or span.italic) and not goes_on and not any(map(str.isalnum, span.text)):
             span = replace(span, bold=False, italic=False)
+        if span.math and merged and merged[-1].math:  # or their dollars would meet
+            span = replace(span, text=f"{merged.pop().text} {span.text}")
         if span.link and not safe_link(span.link):
             span = replace(span, link=None)
         extend_spans(merged, [span])
@@ -123,6 +153,8 @@ def _can_delimit(outside: str, inside: str) -> bool:
 
 def _plain(span: Span, also: str) -> str:
     text = span.text
+    if span.math:
+        return f"${safe_latex(text)}$"
     if span.code and text.strip():
         if "`" in text or "\\|" in text or text != text.strip():
             text = f"<code>{_escaped(text, also)}</code>"

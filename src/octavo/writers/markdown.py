@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from octavo.model import Block, Failure, Page, Span
 from octavo.numbering import CHECKBOXES, read_label
-from octavo.writers.inline import guard_block_start, spans_to_markdown
+from octavo.writers.inline import generated_mark, guard_block_start, is_latex, safe_latex, spans_to_markdown
 from octavo.writers.passages import Passage, passages
 from octavo.writers.table_markup import ImageLink, fits_gfm, gfm_lines, html_row
 from octavo.writers.tables import joined_rows
@@ -51,6 +51,7 @@ def _is_tight(previous: Block | None, block: Block) -> bool:
 
 
 def table_lines(passage: Passage, image_link: ImageLink) -> Iterator[str]:
+    yield generated_mark(passage.block)
     if fits_gfm(passage):
         yield from gfm_lines(joined_rows(passage), image_link)
     else:
@@ -61,6 +62,10 @@ def table_lines(passage: Passage, image_link: ImageLink) -> Iterator[str]:
 
 def block_to_markdown(block: Block, spans: list[Span], image_link: ImageLink) -> str:
     """Anything but a table. `spans` is the block's text, with its continuations."""
+    if block.generated:
+        return generated_mark(block) + block_to_markdown(replace(block, generated=False), spans, image_link)
+    if is_latex(block):
+        return f"$${safe_latex(spans[0].text)}$$"
     if block.kind in ("title", "heading"):
         text = spans_to_markdown(heading_spans(spans)).replace("\n", " ")
         return "#" * min(block.level or 1, DEEPEST_HEADING) + " " + re.sub(r"(?<= )#+$|^#+$", r"\\\g<0>", text)

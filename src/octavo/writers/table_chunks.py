@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import replace
 
 from octavo.model import Cell, Location, Span
-from octavo.writers.inline import guard_block_start, spans_to_markdown
+from octavo.writers.inline import generated_mark, guard_block_start, spans_to_markdown
 from octavo.writers.passages import Passage
 from octavo.writers.table_markup import fits_gfm, gfm_lines, html_row
 from octavo.writers.tables import Row, joined_rows
@@ -13,15 +13,16 @@ from octavo.writers.tables import Row, joined_rows
 
 def table_pieces(passage: Passage, fits: Callable[[str], bool]) -> Iterator[tuple[str, list[Location], bool]]:
     """Each piece's text and boxes, and whether it is plain text: a row too large for any chunk, to be cut as prose."""
-    as_gfm = fits_gfm(passage)
+    as_gfm, mark = fits_gfm(passage), generated_mark(passage.block)
     header: list[Row] = []
     held: list[Row] = []
     written = False
 
     def markup(rows: list[Row]) -> str:
         if as_gfm:
-            return "".join(gfm_lines([*header, *rows], lambda _: None)).rstrip()
-        return "<table>\n" + "".join(html_row(row, lambda _: None) + "\n" for row in (*header, *rows)) + "</table>"
+            return mark + "".join(gfm_lines([*header, *rows], lambda _: None)).rstrip()
+        lines = "".join(html_row(row, lambda _: None) + "\n" for row in (*header, *rows))
+        return f"{mark}<table>\n{lines}</table>"
 
     for row in _self_contained(joined_rows(passage)):
         if row.is_header:

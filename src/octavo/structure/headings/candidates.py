@@ -127,7 +127,7 @@ class CandidateSurvey:
         setting = block.setting or Setting(0)
         spans = block.spans[:-1] if len(block.spans) > 1 and block.spans[-1].script == "super" else block.spans
         text = "".join([span.text for span in spans]).replace(OPEN_HYPHEN, "")
-        if not text or text[0] in CHECKBOXES or block.handwritten:
+        if not text or text[0] in CHECKBOXES or block.handwritten or block.generated:
             return None
         label = read_label(text)
         if label and label.form == "bullet":

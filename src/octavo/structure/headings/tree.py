@@ -5,7 +5,7 @@ from collections import defaultdict
 from msgspec import Struct
 from msgspec.structs import replace
 
-from octavo.draft import Bookmark, DraftBlock, DraftPage, Place
+from octavo.draft import Bookmark, DraftBlock, DraftPage, HintScale, Place
 from octavo.model import Box, Finding
 from octavo.prose import has_cjk, slice_spans
 from octavo.structure.body import Body
@@ -22,6 +22,7 @@ from octavo.structure.headings.listings import (
     unpaged_contents,
     weigh_hints,
 )
+from octavo.structure.headings.scales import align_hints
 from octavo.structure.headings.sequences import link_sequences, steps_between
 from octavo.structure.headings.wrapping import join_wrapped
 
@@ -78,10 +79,13 @@ class HeadingSurvey:
         titles = [entry.title for entry in entries] + [mark.title for mark in bookmarks]
         self._candidates = CandidateSurvey(body, {key for title in titles for key in title_keys(title)})
         self._labels: dict[int, str] = {}
+        self._scales: dict[int, HintScale] = {}
 
     def add(self, page: DraftPage) -> None:
         self._candidates.add(page)
         self._labels[page.number] = page.label or str(page.number)
+        if page.hint_scale:
+            self._scales[page.number] = page.hint_scale
 
     def result(self) -> Tree:
         body = self._body
@@ -89,6 +93,7 @@ class HeadingSurvey:
         listed = set(unpaged_contents(candidates))
         candidates = [candidate for candidate in candidates if candidate not in listed]
         link_sequences(candidates)
+        align_hints(candidates, self._scales)
         weigh_hints(candidates)
         match_bookmarks(self._bookmarks, candidates, set(self._labels))
         match_contents(self._entries, candidates, self._labels)

@@ -1,0 +1,124 @@
+"""What Octavo must know of a model. A module in `dialects` fills this in, and nothing else names the model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+
+from msgspec import Struct
+
+from octavo.draft import DraftBlock
+from octavo.model import Box
+
+if TYPE_CHECKING:
+    from octavo.vlm.local.inputs import Encoder
+
+Task = Literal["page", "formula", "table", "handwriting"]
+Version = tuple[int, int]
+
+
+class Size(NamedTuple):
+    width: int
+    height: int
+
+
+class Shot(NamedTuple):
+    """How to render a page or a crop."""
+
+    size: Size
+    square: bool = False  # centred on a grey square
+
+    @property
+    def seen(self) -> Size:
+        return Size(max(self.size), max(self.size)) if self.square else self.size
+
+
+class Sampling(Struct, frozen=True):
+    temperature: float = 0
+    top_p: float = 1
+    repetition_penalty: float = 1
+    banned_ngram: tuple[int, int] | None = None  # its length, and how many tokens back the ban looks
+
+    @property
+    def is_plain_greedy(self) -> bool:
+        return not self.temperature and self.repetition_penalty == 1 and not self.banned_ngram
+
+
+class Prompt(Struct, frozen=True):
+    """The text that follows the images, and what the two cost."""
+
+    text: str
+    tokens: int
+    most_output: int
+    image_options: dict[str, Any] = {}  # for the model's image processor
+
+
+class Build(Struct, frozen=True, kw_only=True):
+    """The facts that decide a model's memory. Bytes are at 16 bits a value."""
+
+    weight_bytes: int
+    kv_bytes_per_token: int
+    state_bytes: int = 0  # for each request, whatever its length
+    is_plain_cache: bool = True  # so that a checkpoint's config.json tells its size
+    context: int
+    sliding_window: int | None = None  # of the output; the prompt is always kept whole
+    tensor_parallel_sizes: tuple[int, ...] = (1,)
+    survives_fp16: bool = True
+    may_be_quantised: bool = True
+
+
+class Dialect(ABC):
+    name: ClassVar[str]
+    repository: ClassVar[str]
+    build: ClassVar[Build]
+    licence_warning: ClassVar[str | None] = None
+    usual_pages: ClassVar[int] = 1  # in one request
+    most_pages: ClassVar[int] = 1
+    keeps_special_tokens: ClassVar[bool] = True
+    runs_locally: ClassVar[bool] = True
+    takes_drafts: ClassVar[bool] = False
+    end_tokens: ClassVar[tuple[str, ...]] = ()  # besides those in its generation config
+
+    @abstractmethod
+    def is_config(self, config: Mapping[str, Any]) -> bool:
+        """Whether a checkpoint with this config.json speaks the dialect."""
+
+    @abstractmethod
+    def shot(self, task: Task, width: float, height: float, *, packed: bool) -> Shot:
+        """For a part of a page of this size in points. A packed page shares its request with others."""
+
+    def wording(self, custom: str | None, *, boxes: bool) -> str | None:
+        """What replaces the built-in instruction for a page, if anything. Without `boxes`, a cheaper one will do."""
+        return custom
+
+    @abstractmethod
+    def prompt(self, task: Task, images: list[Size], wording: str | None) -> Prompt: ...
+
+    def sampling(self, images: int, loops: int) -> Sampling:
+        """`loops` counts the earlier tries that ran into one."""
+        return Sampling(repetition_penalty=1 + 0.05 * loops)
+
+    def split(self, reply: str, pages: int) -> list[str]:
+        """One text for each page that the reply has, which may be more or fewer than were sent."""
+        return [reply]
+
+    @abstractmethod
+    def parse(self, text: str, task: Task, frame: Box) -> list[DraftBlock]:
+        """Never raises. `frame` is the part of the page that the model saw."""
+
+    def write(self, blocks: list[DraftBlock], task: Task, frame: Box) -> str:
+        """What the model would say of these blocks, for one that takes drafts."""
+        return ""
+
+    def encoder(self, folder: str) -> "Encoder":
+        from octavo.vlm.local.inputs import chat_encoder
+
+        return chat_encoder(folder)
+
+    def vllm_flags(self, version: Version) -> dict[str, str | None]:
+        """Raises OptionsError for a version that cannot serve the model."""
+        return {}
+
+
+def image_option_flags(version: Version) -> dict[str, str | None]:
+    """For a model whose prompts have `image_options`, which vLLM 0.35 otherwise refuses."""
+    return {"--trust-request-mm-kwargs": None} if version >= (0, 35) else {}

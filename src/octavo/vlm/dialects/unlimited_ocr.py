@@ -1,0 +1,80 @@
+"""Baidu's Unlimited-OCR: many pages in, labelled boxes out."""
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from octavo.draft import DraftBlock
+from octavo.errors import OptionsError
+from octavo.model import Box
+from octavo.vlm.dialect import Build, Dialect, Prompt, Sampling, Shot, Size, Task, Version, image_option_flags
+from octavo.vlm.dialects.tiling import OVERVIEW, OVERVIEW_TOKENS, scaled, tiled_shot, tiled_tokens
+from octavo.vlm.grammar.blocks import box_in, finish
+from octavo.vlm.grammar.labelled import END_OF_REPLY, labelled_blocks, split_pages
+
+if TYPE_CHECKING:
+    from octavo.vlm.local.inputs import Encoder
+
+_MOST_TILES, _BOX_SCALE, _PAGE_OUTPUT = 32, 999, 8192
+_HEAD = re.compile(r"(?:<\|ref\|>([^<]*)<\|/ref\|>\s*)?<\|det\|>\s*([^\[<]*)((?:\[[^<]*)?)(?:<\|/det\|>)?")
+
+
+class UnlimitedOcr(Dialect):
+    name = "unlimited-ocr"
+    repository = "baidu/Unlimited-OCR"
+    build = Build(
+        weight_bytes=6_690_000_000,
+        kv_bytes_per_token=61_440,
+        context=32_768,
+        sliding_window=128,
+        tensor_parallel_sizes=(1, 2),
+    )
+    usual_pages, most_pages = 10, 40
+
+    def is_config(self, config: Mapping[str, Any]) -> bool:
+        return (
+            config.get("model_type") in ("unlimited_ocr", "unlimited-ocr") and "sparse_attention_config" not in config
+        )
+
+    def shot(self, task: Task, width: float, height: float, *, packed: bool) -> Shot:
+        if packed:  # vLLM would squeeze the page into a square, where the makers pad it
+            return Shot(scaled(width, height, OVERVIEW / max(width, height)), square=True)
+        return tiled_shot(task, width, height, _MOST_TILES)
+
+    def prompt(self, task: Task, images: list[Size], wording: str | None) -> Prompt:
+        count = len(images)
+        text = wording or ("document parsing." if count == 1 else "Multi page parsing.")
+        tokens = len(text) // 3 + (tiled_tokens(images[0], _MOST_TILES) if count == 1 else OVERVIEW_TOKENS * count)
+        options = {} if count == 1 else {"image_size": OVERVIEW}
+        return Prompt("<image>" * count + text.replace("<image>", ""), tokens, _PAGE_OUTPUT * count, options)
+
+    def sampling(self, images: int, loops: int) -> Sampling:
+        if loops:
+            return Sampling(repetition_penalty=1 + 0.05 * loops, banned_ngram=(5, 256))
+        return Sampling(banned_ngram=(35, 128 if images == 1 else 1024))
+
+    def split(self, reply: str, pages: int) -> list[str]:
+        return split_pages(reply, pages)
+
+    def parse(self, text: str, task: Task, frame: Box) -> list[DraftBlock]:
+        loose, *parts = _HEAD.split(text.replace(END_OF_REPLY, ""))
+        blocks = labelled_blocks("text", loose, None)
+        for old_label, label, box, content in zip(*(parts[start::4] for start in range(4)), strict=True):
+            blocks += labelled_blocks((old_label or label).strip(), content, box_in(frame, box, _BOX_SCALE))
+        return finish(blocks, frame)
+
+    def encoder(self, folder: str) -> "Encoder":
+        from octavo.vlm.local.tiled_inputs import tiled_encoder
+
+        return tiled_encoder(folder, _MOST_TILES)
+
+    def vllm_flags(self, version: Version) -> dict[str, str | None]:
+        if version < (0, 25):
+            raise OptionsError("Unlimited-OCR needs vLLM 0.25 or later")
+        flags = {"--trust-remote-code": None, "--no-enable-prefix-caching": None, "--mm-processor-cache-gb": "0"}
+        if version <= (0, 33):  # later versions have no such class, and would not start
+            flags["--logits-processors"] = "vllm.model_executor.models.unlimited_ocr:NGramPerReqLogitsProcessor"
+        return flags | image_option_flags(version)
+
+
+DIALECTS = (UnlimitedOcr(),)

@@ -1,0 +1,1 @@
+"""The parts that the models' grammars share: styled text, HTML, tables and blocks."""

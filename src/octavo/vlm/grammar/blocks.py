@@ -1,0 +1,114 @@
+"""Makes blocks from what a model said, and finishes a page of them."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from octavo.draft import DraftBlock, Setting, walk
+from octavo.model import Box, Kind, Span
+from octavo.numbering import read_label
+from octavo.prose import is_caption
+from octavo.vlm.grammar.inline import tidy
+
+UNPLACED = Box(0, 0, 0, 0)
+_MARGIN, _LONGEST_HEADER = 0.04, 100
+_PAGE_NUMBER = re.compile(
+    r"\W{0,2}(?:page |第 ?)?(?:\d{1,4}|[ivx]{1,6})(?: ?页| ?(?:of|/) ?\d+)?\W{0,2}", re.IGNORECASE
+)
+_NUMBER = re.compile(r"-?\d{1,9}(?:\.\d+)?")
+
+
+def box_in(frame: Box, written: str, scale: int) -> Box | None:
+    """From the first four numbers, each a part of `scale`. They may be out of order or out of range."""
+    shares = [min(max(float(number) / scale, 0), 1) for number in _NUMBER.findall(written)[:4]]
+    if len(shares) < 4:
+        return None
+    left, right = sorted(frame.left + share * (frame.right - frame.left) for share in shares[::2])
+    top, bottom = sorted(frame.top + share * (frame.bottom - frame.top) for share in shares[1::2])
+    return Box(left, top, right, bottom)
+
+
+def box_numbers(frame: Box, box: Box, scale: int) -> list[int]:
+    """The reverse of `box_in`."""
+    origins, lengths = frame[:2] * 2, (frame.right - frame.left, frame.bottom - frame.top) * 2
+    shares = [(edge - origin) / max(length, 1) for edge, origin, length in zip(box, origins, lengths, strict=True)]
+    return [min(max(round(share * scale), 0), scale) for share in shares]
+
+
+def text_block(kind: Kind, spans: list[Span], *, level: int | None = None) -> list[DraftBlock]:
+    """One block, or none if there is no text. `level` is a heading's, or the depth in a list."""
+    block = DraftBlock(kind, UNPLACED, spans if kind == "code" else tidy(spans))
+    if not block.text.strip():
+        return []
+    label = None if block.spans[0].math else read_label(block.spans[0].text)
+    if kind == "heading":
+        block.level_hint = level
+    elif kind in ("header", "footer") and _PAGE_NUMBER.fullmatch(block.text):
+        block.kind = "page_number"
+    elif kind in ("paragraph", "list_item"):
+        if label and label.form in ("bullet", "ordinal") and len(block.text) > len(label.text):
+            block.kind, block.marker = "list_item", label.text
+        elif kind == "paragraph" and is_caption(block.text):
+            block.kind = "caption"
+        block.level = (level or 1) if block.kind == "list_item" else None
+    return [block]
+
+
+def place(blocks: Sequence[DraftBlock], box: Box) -> None:
+    """Share a box among the blocks that have none, from the top down, by the length of their text."""
+    unplaced = [block for block in blocks if block.box is UNPLACED]
+    lengths = [sum(len(inner.text) + 20 for inner in walk([block])) for block in unplaced]
+    for block, (top, bottom) in zip(unplaced, pairwise(_cuts(box.top, box.bottom, lengths)), strict=True):
+        block.box = Box(box.left, top, box.right, bottom)
+        if table := block.table:
+            table.edges = edges = _cuts(box.left, box.right, [1] * table.columns)
+            tops = _cuts(top, bottom, [1] * table.rows)
+            for cell in table.cells:
+                right, below = edges[cell.column + cell.column_span], tops[cell.row + cell.row_span]
+                cell.box = Box(edges[cell.column], tops[cell.row], right, below)
+                place(cell.blocks, cell.box)
+
+
+def _cuts(start: float, stop: float, lengths: list[int]) -> list[float]:
+    total = sum(lengths) or 1
+    return [start + (stop - start) * reached / total for reached in accumulate(lengths, initial=0)]
+
+
+def finish(blocks: list[DraftBlock], frame: Box) -> list[DraftBlock]:
+    if len(blocks) > 2 and all(block.box is UNPLACED for block in blocks):
+        frame = _place_edge_lines(blocks, frame)
+    place(blocks, frame)
+    content = [(index, block) for index, block in enumerate(blocks) if not block.generated]
+    for number, (_, block) in enumerate(content):
+        if block.kind == "caption":
+            near = content[max(number - 1, 0) : number + 2]
+            label = is_caption(block.text)
+            wanted = "table" if label and label["table"] else "figure"
+            targets = [
+                (other.kind != wanted, _gap(block.box, other.box), index)
+                for index, other in near
+                if other.kind in ("table", "figure")
+            ]
+            block.caption_of = min(targets)[2] if targets else None
+    return blocks
+
+
+def _place_edge_lines(blocks: list[DraftBlock], frame: Box) -> Box:
+    """A reply with no boxes has no labels either. Its first and last lines go where running headers are looked for."""
+    margin = _MARGIN * (frame.bottom - frame.top)
+    for block, top in ((blocks[0], frame.top), (blocks[-1], frame.bottom - margin)):
+        if block.kind == "paragraph" and len(block.text) < _LONGEST_HEADER:
+            block.box, block.setting = Box(frame.left, top, frame.right, top + margin), Setting(0)
+    return Box(frame.left, frame.top + 2 * margin, frame.right, frame.bottom - 2 * margin)
+
+
+def _gap(one: Box, other: Box) -> float:
+    return max(one.top - other.bottom, other.top - one.bottom, 0)
+
+
+def as_generated(blocks: list[DraftBlock]) -> list[DraftBlock]:
+    for block in blocks:
+        block.generated = True
+        if block.kind not in ("table", "code"):
+            block.kind, block.marker, block.level, block.level_hint = "paragraph", None, None, None
+    return blocks

@@ -1,0 +1,1 @@
+"""Plans a vLLM server for a model and the GPUs at hand."""

@@ -1,0 +1,39 @@
+"""Turns requests into a model's tensors."""
+
+import io
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from PIL import Image
+
+from octavo.vlm.engine import Request
+
+
+class Encoder(NamedTuple):
+    tokenizer: Any
+    encode: Callable[[list[Request]], dict[str, Any]]  # padded on the left; the requests share their image options
+
+
+def open_images(request: Request) -> list[Image.Image]:
+    return [Image.open(io.BytesIO(data)).convert("RGB") for data in request.images]
+
+
+def chat_encoder(folder: str) -> Encoder:
+    """For a model whose own processor and chat template do the work."""
+    from transformers import AutoProcessor
+
+    processor = AutoProcessor.from_pretrained(folder)
+    processor.tokenizer.padding_side = "left"
+
+    def encode(requests: list[Request]) -> dict[str, Any]:
+        parts = [
+            [*({"type": "image"} for _ in each.images), {"type": "text", "text": each.prompt.text}] for each in requests
+        ]
+        texts = [
+            processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
+            for content in parts
+        ]
+        images, options = list(map(open_images, requests)), requests[0].prompt.image_options
+        return dict(processor(text=texts, images=images, padding=True, return_tensors="pt", **options))
+
+    return Encoder(processor.tokenizer, encode)

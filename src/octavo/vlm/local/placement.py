@@ -1,0 +1,42 @@
+"""Where a model runs, and at what precision."""
+
+from typing import NamedTuple
+
+from octavo.errors import OptionsError
+from octavo.options import Precision
+from octavo.vlm.dialect import Build
+
+DTYPES = {"bf16": "bfloat16", "fp16": "float16", "fp32": "float32"}
+_SMALL_WEIGHTS = 2 * 10**9  # bytes; a larger model at 32 bits would not fit in a laptop
+
+
+class Placement(NamedTuple):
+    device: str
+    dtype: str
+
+    @property
+    def value_bytes(self) -> int:
+        return 4 if self.dtype == "float32" else 2
+
+
+def choose_placement(device: str, precision: Precision, build: Build) -> Placement:
+    import torch
+
+    cards = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    if device == "auto":
+        device = "cuda" if cards else "mps" if torch.backends.mps.is_available() else "cpu"
+    if device.startswith("cuda") and int(device.partition(":")[2] or 0) >= cards:
+        raise OptionsError(f"there is no device {device}: PyTorch sees {cards} CUDA card{'s' * (cards != 1)}")
+    if device == "mps" and not torch.backends.mps.is_available():
+        raise OptionsError("there is no device mps: PyTorch sees no Apple GPU")
+    if precision != "auto":
+        return Placement(device, DTYPES[precision])
+    if device == "cpu":  # most have no fast 16-bit arithmetic
+        return Placement(device, "float32" if build.weight_bytes < _SMALL_WEIGHTS else "bfloat16")
+    return Placement(
+        device, gpu_dtype(build, has_bf16=device == "mps" or torch.cuda.get_device_capability(device)[0] >= 8)
+    )
+
+
+def gpu_dtype(build: Build, *, has_bf16: bool) -> str:
+    return "bfloat16" if has_bf16 else "float16" if build.survives_fp16 else "float32"
