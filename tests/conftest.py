@@ -1,11 +1,13 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from servers import S3, Postgres, find_program
 
 import octavo
 
@@ -27,6 +29,27 @@ def example_path():
 @pytest.fixture(scope="session")
 def example(example_path):
     return octavo.parse(example_path)
+
+
+def program(name):
+    if not (path := find_program(name)):
+        assert not os.environ.get("CI"), f"{name} is not installed"
+        pytest.skip(f"{name} is not installed; .ci/install-tools shows how to get it")
+    return path
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    program("pg_ctl")
+    with closing(Postgres()) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def s3():
+    program("weed")
+    with closing(S3()) as server:
+        yield server
 
 
 @pytest.fixture

@@ -20,6 +20,8 @@ def misbehave(number):
     fault = FAULTS.get(str(number))
     if fault == "crash" or (fault == "crash-once" and first_try):
         os._exit(139)
+    while fault == "wait" and not LOG.with_suffix(".go").exists():
+        time.sleep(0.02)
     if fault == "raise":
         raise ZeroDivisionError("on purpose")
     ballast = b"x" * (2 * limits.MAX_WORKER_BYTES) if fault == "swell" else b""
@@ -36,7 +38,8 @@ def faulty(method, page_of):
 
 
 if __name__ == "__main__":
-    limits.MAX_WORKER_BYTES = 200 * 1024**2
+    if "swell" in FAULTS.values():
+        limits.MAX_WORKER_BYTES = 200 * 1024**2
     PdfPage.canvas = faulty(PdfPage.canvas, lambda page: page.number)
     PdfFile.facts = faulty(PdfFile.facts, lambda _: 0)
     serve(Desk())

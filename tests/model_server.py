@@ -60,6 +60,7 @@ class ModelServer:
     """`script(pages, tries)` gives a reply, a fault's name, an HTTP status, or None for the usual reply."""
 
     trusts = True
+    metrics = ""
 
     def __init__(
         self, model="chandra-2", script=None, *, delay=0, hold=0, slots=1000, key=None, context=32768, looks=True
@@ -111,7 +112,7 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def answer(self, status, body):
-        data = json.dumps(body).encode()
+        data = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
@@ -121,6 +122,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         if self.owner.key and self.headers["Authorization"] != f"Bearer {self.owner.key}":
             self.answer(401, {"error": "Unauthorized"})
+        elif self.path == "/metrics":
+            self.answer(200, self.owner.metrics.encode())
         else:
             self.answer(200 if self.path == "/v1/models" else 404, {"data": self.owner.listing})
 

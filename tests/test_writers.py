@@ -110,9 +110,19 @@ def test_the_published_schema_is_current_and_holds(example):
 def test_a_scanned_page_of_format_version_1_still_opens_whole():
     path = ROOT / "tests" / "data" / "format-1-scan.json"
     document = octavo.load(path)
-    assert json.loads(document.to_json()) == json.loads(path.read_text("utf-8"))
+    stored, written = json.loads(path.read_text("utf-8")), json.loads(document.to_json())
+    assert written == stored | {"report": written["report"] | stored["report"]}
     assert document.pages[0].words
     assert [region.reason for region in document.report.doubtful_regions] == ["formula"]
+
+
+def test_a_page_that_a_model_read_in_format_version_1_still_opens_whole():
+    path = ROOT / "tests" / "data" / "format-1-model.json"
+    document = octavo.load(path)
+    stored, written = json.loads(path.read_text("utf-8")), json.loads(document.to_json())
+    assert written == stored | {"report": written["report"] | stored["report"]}
+    assert "$$x = \\frac{1}{2}$$" in document.to_markdown()
+    assert document.pages[0].blocks[-1].generated
 
 
 def test_format_version_1_still_opens_whole():

@@ -1,6 +1,5 @@
 """A whole document, held in memory."""
 
-import base64
 import os
 from collections.abc import Callable, Sized
 from pathlib import Path
@@ -55,7 +54,7 @@ class Document:
 
     def to_html(self) -> str:
         """One self-contained page, with its pictures embedded."""
-        return "".join(render(self._result(), "html", self._options, self._embedded))
+        return "".join(render(result := self._result(), "html", self._options, result.data_url))
 
     def to_json(self) -> str:
         return "".join(render(self._result(), "json", self._options))
@@ -80,11 +79,3 @@ class Document:
 
     def _result(self) -> Result:
         return Result(self.source, self.report, self.pages, self._picture)
-
-    def _embedded(self, name: str) -> str | None:
-        data = self._picture(name)
-        return (
-            f"data:image/{'png' if name.endswith('.png') else 'jpeg'};base64,{base64.b64encode(data).decode()}"
-            if data
-            else None
-        )

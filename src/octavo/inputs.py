@@ -49,7 +49,7 @@ def name_of(source: Input) -> str:
 def open_input(source: Input) -> Iterator[InputFile]:
     """Workers read from a path, so bytes and streams are copied to a private temporary file."""
     if isinstance(source, str | os.PathLike):
-        yield _checked(Path(source), name_of(source))
+        yield checked_file(Path(source), name_of(source))
         return
     with tempfile.TemporaryDirectory(prefix="octavo-", ignore_cleanup_errors=True) as folder:
         copy = Path(folder, "input.pdf")
@@ -57,7 +57,7 @@ def open_input(source: Input) -> Iterator[InputFile]:
             for data in _pieces(source):
                 file.write(data)
                 _check_size(file.tell())
-        yield _checked(copy, name_of(source))
+        yield checked_file(copy, name_of(source))
 
 
 def _pieces(source: bytes | bytearray | memoryview | IO[bytes]) -> Iterator[bytes | bytearray | memoryview]:
@@ -77,7 +77,7 @@ def _check_size(size: int) -> None:
         raise LimitError(f"the file is larger than the limit of {limits.MAX_FILE_BYTES / 1024**3:g} GiB")
 
 
-def _checked(path: Path, name: str) -> InputFile:
+def checked_file(path: Path, name: str) -> InputFile:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):

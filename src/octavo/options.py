@@ -50,7 +50,7 @@ _EXPECTED = {
     "visual_kv_cache": "optimized or full",
     "max_peak_kv_cache_gb": "a number of gigabytes above 0",
 }
-SECRETS = ("password", "vllm_api_key")
+_SECRET = re.compile("password|key|secret|url|endpoint")  # in the name of an option whose value is never shown
 _PRECISIONS = {"bfloat16": "bf16", "float16": "fp16", "half": "fp16", "float32": "fp32"}
 
 _Name = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
@@ -125,9 +125,12 @@ class Options(Struct, frozen=True, kw_only=True):
     model_config: ModelConfig = ModelConfig()
 
     @property
+    def names_model(self) -> bool:
+        return bool(self.model or self.vllm_endpoint or self.model_config.weight_path)
+
+    @property
     def uses_model(self) -> bool:
-        is_configured = bool(self.model or self.vllm_endpoint or self.model_config.weight_path)
-        return self.reader == "vlm" or (self.reader == "auto" and is_configured)
+        return self.reader == "vlm" or (self.reader == "auto" and self.names_model)
 
     @property
     def worker_count(self) -> int:
@@ -145,9 +148,10 @@ class Options(Struct, frozen=True, kw_only=True):
         ranges = _page_ranges(self.pages)
         if beyond := [first for first, _ in ranges if first > page_count]:
             raise OptionsError(f"there is no page {beyond[0]}: the last page is {page_count}")
-        return sorted(
-            {page for first, last in ranges for page in range(first, min(last or page_count, page_count) + 1)}
-        )
+        pages: list[int] = []
+        for first, last in sorted(ranges, key=lambda bounds: bounds[0]):
+            pages += range(max(first, pages[-1] + 1 if pages else 1), min(last or page_count, page_count) + 1)
+        return pages
 
 
 def usable_cores() -> int:
@@ -156,26 +160,28 @@ def usable_cores() -> int:
 
 def make_options(values: Mapping[str, object], origin: str = "") -> Options:
     """`origin` says where the values came from, for error messages."""
-    options = msgspec.convert(_checked(values, Options, origin), Options, strict=False)
+    options = msgspec.convert(checked_values(values, Options, origin), Options, strict=False)
     if options.pages is not None:
         _page_ranges(options.pages, origin)
     return options
 
 
-def _checked(values: Mapping[str, object], section: type[Struct], origin: str) -> dict[str, object]:
+def checked_values(
+    values: Mapping[str, object], section: type[Struct], origin: str, expected: Mapping[str, str] = _EXPECTED
+) -> dict[str, object]:
     checked: dict[str, object] = {}
     for name, value in values.items():
         if name not in section.__struct_fields__:
             raise OptionsError(f"{origin}unknown option {name!r}; {suggest(str(name), section.__struct_fields__)}")
         if name in SECTIONS and isinstance(value, Mapping):
-            checked[name] = _checked(value, SECTIONS[name], f"{origin}{name}: ")
+            checked[name] = checked_values(value, SECTIONS[name], f"{origin}{name}: ")
         elif value is not None:
             checked[name] = _loosened(name, value)
             try:
                 msgspec.convert({name: checked[name]}, section, strict=False)
             except (msgspec.ValidationError, UnicodeError):
-                shown = "" if name in SECRETS or "@" in str(value) else f", not {value!r}"
-                raise OptionsError(f"{origin}{name} must be {_EXPECTED[name]}{shown}") from None
+                shown = "" if _SECRET.search(name) else f", not {value!r}"
+                raise OptionsError(f"{origin}{name} must be {expected[name]}{shown}") from None
     return checked
 
 
@@ -199,7 +205,9 @@ def _loosened(name: str, value: object) -> object:
         return items if name == "output_format" else [_server_root(item) for item in items if item]
     if name == "precision" and isinstance(value, str):
         return _PRECISIONS.get(value.strip().lower(), value.strip().lower())
-    if name in ("keep_headers", "images", "resize") and isinstance(value, str):
+    if name in ("api_key", "webhook_allow") and isinstance(value, Iterable):
+        return re.findall(r"[^,\s]+", value if isinstance(value, str) else ",".join(map(str, value)))
+    if name in ("keep_headers", "images", "resize", "no_auth") and isinstance(value, str):
         return {"yes": True, "on": True, "no": False, "off": False}.get(value.strip().lower(), value.strip())
     if isinstance(value, os.PathLike):
         return os.fspath(value)

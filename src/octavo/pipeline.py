@@ -42,12 +42,17 @@ class Job:
         self.numbers = options.select_pages(self.facts.page_count)
         self.resumed = 0
         self._options, self._crew = options, crew
-        self._settings = Settings.of(options, _model_use(options, crew) if options.uses_model else None)
+        self._settings = page_settings(options, crew)
 
     @property
     def store_key(self) -> str:
         """Everything that shapes a stored page."""
         return hashlib.sha256(msgspec.json.encode([__version__, self.ref.sha256, self._settings])).hexdigest()
+
+    def window_size(self, pages: int) -> int:
+        if self._settings.model and (stride := self._crew.model.card.pages - 1):
+            return stride * math.ceil(self._options.window_size / stride)  # whole requests, each with its overlap
+        return min(self._options.window_size, max(math.ceil(pages / max(self._crew.size, 1)), _SMALLEST_WINDOW))
 
     def read(self, store: PageStore, progress: Progress | None = None, ahead: int | None = None) -> Iterator[list[int]]:
         """Pass 1. Gives each window in order once it is stored, while at most `ahead` later ones are being read."""
@@ -61,10 +66,7 @@ class Job:
             if progress:
                 progress(next(done), len(self.numbers))
 
-        size = min(self._options.window_size, max(math.ceil(len(unread) / max(self._crew.size, 1)), _SMALLEST_WINDOW))
-        if self._settings.model and (stride := self._crew.model.plan.pages - 1):
-            size = stride * math.ceil(self._options.window_size / stride)  # whole requests, each with its overlap
-        chosen = set(self.numbers)
+        size, chosen = self.window_size(len(unread)), set(self.numbers)
         pending: deque[tuple[list[int], Window]] = deque()
         try:
             for start in range(0, len(unread), size):
@@ -105,9 +107,11 @@ class Job:
         )
 
 
-def _model_use(options: Options, crew: Crew) -> ModelUse:
-    boxes = options.images or options.output_format != ("markdown",)
-    return ModelUse(crew.model.dialect.name, crew.model.takes_drafts, boxes, crew.model.fingerprint(boxes=boxes))
+def page_settings(options: Options, crew: Crew) -> Settings:
+    if not crew.uses_model:
+        return Settings.of(options)
+    card, boxes = crew.model.card, options.images or options.output_format != ("markdown",)
+    return Settings.of(options, ModelUse(card.dialect, card.takes_drafts, boxes, card.fingerprint))
 
 
 def _awaited(pending: deque[tuple[list[int], Window]]) -> list[int]:

@@ -4,7 +4,7 @@ import sys
 
 from octavo.workers.launch import launch_early
 
-_NEEDS_NO_WORKER = {"-h", "--help", "--version", "0", "--workers=0", "vllm"}
+_NEEDS_NO_WORKER = {"-h", "--help", "--version", "0", "--workers=0", "vllm", "serve", "worker"}
 
 
 def main() -> None:

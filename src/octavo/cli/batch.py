@@ -30,13 +30,19 @@ def convert_all(inputs: list[Path], output: str, options: Options) -> int:
     """Gives the exit status."""
     with Console() as console, Crew(options) as crew:
         files = list(find_files(inputs, console))
-        if files and options.uses_model and (warning := crew.model.dialect.licence_warning):
+        if files and options.uses_model and (warning := _licence_warning(crew)):
             console.say(warning)
         if output == "-":
             _print_all(files, options, crew, console)
         elif files:
             _write_all(files, Path(output), options, crew, console)
     return console.summarise("standard output" if output == "-" else output)
+
+
+def _licence_warning(crew: Crew) -> str | None:
+    from octavo.vlm.dialects import all_dialects
+
+    return all_dialects()[crew.model.card.dialect].licence_warning
 
 
 def find_files(inputs: list[Path], console: Console) -> Iterator[Path]:

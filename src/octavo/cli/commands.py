@@ -8,6 +8,7 @@ import click
 
 from octavo.cli.check import check
 from octavo.cli.parse import parse
+from octavo.cli.serve import serve, worker
 from octavo.cli.vllm import vllm
 from octavo.errors import OctavoError
 from octavo.version import __version__
@@ -28,7 +29,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[parse, check, vllm],
+    commands=[parse, check, vllm, serve, worker],
     options_metavar="",
     subcommand_metavar="[COMMAND] INPUT... [OPTIONS]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

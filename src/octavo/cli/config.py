@@ -10,24 +10,45 @@ import click
 
 from octavo.errors import OptionsError
 from octavo.options import SECTIONS, Options, make_options, suggest
+from octavo.service_options import ServiceOptions, make_service_options
 
 if TYPE_CHECKING:
     import yaml
 
 _PREFIX = "OCTAVO_"
-_KEYS = (*Options.__struct_fields__, "output", "no_images", "no_resize")
+_KEYS = (*Options.__struct_fields__, "output", "no_images", "no_resize", *ServiceOptions.__struct_fields__)
 _LARGEST_FILE = 1 << 20
+
+_Layers = list[tuple[str, dict[str, object]]]  # where some values came from, and the values; the strongest last
 
 
 def gather_options(flags: Mapping[str, object], config: str | None) -> tuple[Options, str | None]:
     """The options, and the output's name if one was given."""
+    return _parse_options(_layers(flags, config))
+
+
+def gather_service_options(flags: Mapping[str, object], config: str | None) -> tuple[Options, ServiceOptions]:
+    layers = _layers(flags, config)
+    merged: dict[str, object] = {}
+    for origin, values in layers:
+        own = {name: value for name, value in values.items() if name in ServiceOptions.__struct_fields__}
+        make_service_options(own, origin)
+        merged |= own
+    return _parse_options(layers)[0], make_service_options(merged)
+
+
+def _layers(flags: Mapping[str, object], config: str | None) -> _Layers:
     config = config or os.environ.get(_PREFIX + "CONFIG")
     layers = [(f"{config}: ", _read_file(Path(config)))] if config else []
     layers += [(f"{_PREFIX}{name.upper()}: ", {name: value}) for name, value in _read_environment().items()]
-    layers.append(("", {name: value for name, value in flags.items() if value not in (None, ())}))
+    return [*layers, ("", {name: value for name, value in flags.items() if value not in (None, ())})]
+
+
+def _parse_options(layers: _Layers) -> tuple[Options, str | None]:
     merged: dict[str, object] = {}
     output: object = None
-    for origin, values in layers:
+    for origin, layer in layers:
+        values = {name: value for name, value in layer.items() if name not in ServiceOptions.__struct_fields__}
         output = values.pop("output", output)
         if not isinstance(output, str | None):
             raise OptionsError(f"{origin}output must be the name of a folder or a file")

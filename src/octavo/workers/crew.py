@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Self, cast
+from weakref import WeakSet
 
 from msgspec.structs import replace
 
@@ -35,30 +36,35 @@ from octavo.workers.process import Worker, WorkerLostError
 from octavo.workers.window import Window
 
 if TYPE_CHECKING:
+    from octavo.vlm.consultant import Consultant
     from octavo.vlm.host import ModelHost
-
-R = TypeVar("R", Inspected, Pixels)
 
 _IN_PROCESS = threading.Lock()  # pdfium is not safe for threads
 
 
 class Crew:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, ocr: OcrSupply | None = None, model: "Consultant | None" = None) -> None:
+        """A service lends each crew its `ocr` and its `model`. Otherwise the crew finds its own."""
         self.size = options.worker_count
-        self._timeout, self._ocr = options.page_timeout, OcrSupply(options)
+        self._timeout, self._ocr = options.page_timeout, ocr or OcrSupply(options)
         self._queue = ThreadPoolExecutor(max(self.size, 1), thread_name_prefix="octavo")
         self._working: set[Worker] = set()
         self._cancelled = False
         self._options, self._model_lock = options, threading.Lock()
-        self._model: ModelHost | None = None
+        self._lent = model
+        self.uses_model = model is not None or options.uses_model
+        self._own: ModelHost | None = None
+        self._windows: WeakSet[Window] = WeakSet()
 
     @property
-    def model(self) -> "ModelHost":
+    def model(self) -> "Consultant":
+        if self._lent:
+            return self._lent
         from octavo.vlm.host import ModelHost
 
         with self._model_lock:
-            self._model = self._model or ModelHost(self._options)
-            return self._model
+            self._own = self._own or ModelHost(self._options)
+            return self._own
 
     def __enter__(self) -> Self:
         return self
@@ -69,21 +75,23 @@ class Crew:
     def cancel(self) -> None:
         """Drop the queued work, stop the work in hand, and wait until no callback can run."""
         self._cancelled = True
+        for window in list(self._windows):
+            window.abandon()
         for worker in list(self._working):
             worker.kill()
         self._queue.shutdown(cancel_futures=True)
-        if self._model:
-            self._model.close()
+        if self._own:
+            self._own.close()
 
     def inspect(self, file: FileRef) -> FileFacts:
-        return self._queue.submit(self._ask_once, Inspect(file), Inspected).result().facts
+        return cast(Inspected, self._queue.submit(self._ask_once, Inspect(file)).result()).facts
 
     def render(self, file: FileRef, page: int, dpi: float) -> Pixels:
-        return self._ask_once(Render(file, page, dpi), Pixels)
+        return cast(Pixels, self._ask_once(Render(file, page, dpi)))
 
     def read(self, request: ReadPages, keep: Callable[[PageRead], None], previous: int | None = None) -> Window:
         """Queue a window, which follows page `previous`. `keep` is called on another thread, once for each page."""
-        window = Window(self._queue)
+        self._windows.add(window := Window(self._queue))
 
         def read_pages(part: ReadPages) -> None:
             for_model: list[Deferred] = []
@@ -132,14 +140,14 @@ class Crew:
                 else:
                     suspect = remaining[0]
 
-    def _ask_once(self, request: Request, kind: type[R], *, retry: bool = True) -> R:
+    def _ask_once(self, request: Request, *, retry: bool = True) -> Reply:
         try:
             (reply,) = self._ask(request, 1)
         except WorkerLostError as lost:
             if retry and lost.reason == "crashed":
-                return self._ask_once(request, kind, retry=False)
+                return self._ask_once(request, retry=False)
             raise InputError(f"the file could not be opened: {lost}") from None
-        return cast(R, reply)
+        return reply
 
     def _ask(self, request: Request, count: int) -> Iterator[Reply]:
         for reply in self._from_worker(request, count) if self.size else self._from_this_process(request):

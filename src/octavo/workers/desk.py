@@ -108,7 +108,8 @@ def _take_step(page: SourcePage, request: ReadPages) -> PageRead | Asked:
         draft.fallback = f"it was read on the CPU, since the model {step.why}"
     else:
         draft, pictures = read_page(page, settings, get_ocr)
-    return PageRead(page.number, msgspec.msgpack.encode(draft), bool(draft.failure or draft.fallback), pictures)
+    failed = bool(draft.failure or draft.fallback)
+    return PageRead(page.number, msgspec.msgpack.encode(draft), failed, pictures, draft.reader, draft.timings)
 
 
 def _ocr_reader(request: ReadPages) -> "OcrReader":

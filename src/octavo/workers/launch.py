@@ -7,17 +7,21 @@ import sys
 
 COMMAND = [sys.executable, "-P", "-m", "octavo.workers"]
 
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 _started_early: list["subprocess.Popen[bytes]"] = []
 
 
 def launch() -> "subprocess.Popen[bytes]":
     if _started_early:
         return _started_early.pop()
-    # The caller's import path, less the working folder: documents may lie there, and must not be imported.
-    path = os.pathsep.join(entry for entry in sys.path if entry and entry != os.getcwd())  # noqa: PTH109
-    environment = {**os.environ, "PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}
     pipe = subprocess.PIPE
-    return subprocess.Popen(COMMAND, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+    return subprocess.Popen(COMMAND, stdin=pipe, stdout=pipe, stderr=pipe, env=child_environment() | _ONE_THREAD)
+
+
+def child_environment() -> dict[str, str]:
+    """With the caller's import path, less the working folder: documents may lie there, and must not be imported."""
+    path = os.pathsep.join(entry for entry in sys.path if entry and entry != os.getcwd())  # noqa: PTH109
+    return {**os.environ, "PYTHONPATH": path}
 
 
 def launch_early() -> None:

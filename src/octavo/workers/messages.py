@@ -70,6 +70,8 @@ class PageRead(Struct, tag=True):
     draft: bytes  # stays encoded on its way to the store
     failed: bool  # or fell back to a lesser reader: either way, a new run tries it again
     pictures: dict[str, bytes] = {}
+    reader: str = "none"
+    timings: dict[str, float] = {}
 
 
 class Deferred(Struct, tag=True):

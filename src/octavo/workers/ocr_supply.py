@@ -1,6 +1,7 @@
 """Finds the OCR weights when a run first needs them, and shares the cores among its scanned pages."""
 
 import threading
+import time
 
 from octavo.errors import ModelError
 from octavo.ocr.weights import Weights, fetch_weights, weights_in
@@ -8,6 +9,7 @@ from octavo.options import Options, usable_cores
 from octavo.readers.settings import OcrMeans
 
 _MOST_THREADS = 8
+_RETRY_SECONDS = 600
 
 
 class OcrSupply:
@@ -15,6 +17,7 @@ class OcrSupply:
         self._options, self._lock = options, threading.Lock()
         folder = options.ocr_folder
         self._found: Weights | ModelError | None = weights_in(folder) if folder and options.reader != "text" else None
+        self._retry_at = 0.0
         self._waiting: list[None] = []  # a count that threads can change while a download holds the lock
 
     def expect_page(self) -> None:
@@ -27,9 +30,10 @@ class OcrSupply:
         """A lone page gets the cores of the idle workers, so that one photograph does not wait on one core."""
         with self._lock:
             try:
-                self._found = self._found or fetch_weights()
+                if self._found is None or (isinstance(self._found, ModelError) and time.monotonic() > self._retry_at):
+                    self._found = fetch_weights()
             except ModelError as error:
-                self._found = error
+                self._found, self._retry_at = error, time.monotonic() + _RETRY_SECONDS
         if isinstance(self._found, ModelError):
             return OcrMeans(None, str(self._found))
         cores = min(self._options.worker_count or 1, usable_cores())

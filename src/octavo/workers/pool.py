@@ -3,6 +3,7 @@
 import atexit
 import os
 import threading
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,18 +13,26 @@ from octavo.workers.process import Worker
 
 class Pool:
     def __init__(self) -> None:
+        self.limit: int | None = None  # a service fixes the number of workers
         self._reset()
 
     def _reset(self) -> None:
         self._idle: list[Worker] = []
         self._busy = 0
+        self._line: deque[object] = deque()
         self._changed = threading.Condition()
 
     @contextmanager
     def lease(self, wanted: int) -> Iterator[Worker]:
-        """Callers together get as many workers as there are cores, or as one of them asks for."""
+        """Callers together get as many workers as there are cores, or as one of them asks for, each in turn."""
+        most, turn = self.limit or max(wanted, usable_cores()), object()
         with self._changed:
-            self._changed.wait_for(lambda: self._busy < max(wanted, usable_cores()))
+            self._line.append(turn)
+            try:
+                self._changed.wait_for(lambda: self._line[0] is turn and self._busy < most)
+            finally:
+                self._line.remove(turn)
+                self._changed.notify_all()
             worker = self._take()
             self._busy += 1
         try:

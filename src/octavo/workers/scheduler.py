@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from octavo.draft import HintScale
 from octavo.readers.consultation import ModelReply, Question
 from octavo.readers.settings import ModelUse
+from octavo.vlm.consultant import Consultant, Query
+from octavo.vlm.dialects import all_dialects
 from octavo.vlm.engine import LengthError, LoopError, NoReadingError, TooLargeError, UnavailableError
-from octavo.vlm.host import ModelHost
 from octavo.workers.messages import Answer, Ask, Asked, Deferred, FallBack, Step
 
 # Takes one step with a page, on a worker. Only `Ask` gives a result, and none if the page could not be loaded.
@@ -27,13 +28,13 @@ _TRIES, _TRIES_AFTER_LOOPS = 2, 3
 class Scheduler(Struct):
     """One window's pages. The host, which all windows share, limits what is rendered and asked at once."""
 
-    host: ModelHost
+    host: Consultant
     use: ModelUse
     take_step: TakeStep
 
     def read(self, pages: list[Deferred], previous: int | None) -> list[Future[None]]:
         """`previous` is the page before the window, if that is being read too."""
-        groups = group_pages([page.number for page in pages if page.to == "model"], previous, self.host.plan.pages)
+        groups = group_pages([page.number for page in pages if page.to == "model"], previous, self.host.card.pages)
         groups += [(None, [page.number]) for page in pages if page.to != "model"]
         return [self.host.submit(self._read_group(*group)) for group in sorted(groups, key=lambda group: group[1])]
 
@@ -58,7 +59,7 @@ class Scheduler(Struct):
         questions, texts = [page.consultation.questions[0] for page in seen], [""] * len(seen)
         try:
             if pages and len(seen) > 1:
-                texts = await self.host.ask(questions, [page.images[0] for page in seen], boxes=self.use.boxes)
+                texts = await self._ask(questions, [page.images[0] for page in seen])
         except TooLargeError:
             if half := len(pages) // 2:
                 await _all(
@@ -80,7 +81,7 @@ class Scheduler(Struct):
             await self._read_alone(page.consultation.number)
 
     def _headings(self, question: Question, text: str) -> list[tuple[str, int]]:
-        blocks = self.host.dialect.parse(text, "page", question.box)
+        blocks = all_dialects()[self.use.dialect].parse(text, "page", question.box)
         return [(block.text, block.level_hint) for block in blocks if block.level_hint]
 
     async def _read_alone(self, number: int) -> None:
@@ -97,7 +98,7 @@ class Scheduler(Struct):
         started, tries, loops = time.perf_counter(), 0, 0
         while True:
             try:
-                (text,) = await self.host.ask([question], [image], boxes=self.use.boxes, loops=loops)
+                (text,) = await self._ask([question], [image], loops)
                 if text.strip() or question.task == "handwriting":  # ink need not be words
                     return ModelReply(text, time.perf_counter() - started)
                 raise NoReadingError("gave an empty reply")
@@ -107,6 +108,10 @@ class Scheduler(Struct):
                     _TRIES_AFTER_LOOPS if isinstance(error, LoopError) else _TRIES
                 ):
                     return ModelReply("", time.perf_counter() - started, failure=str(error))
+
+    async def _ask(self, questions: list[Question], images: list[bytes], loops: int = 0) -> list[str]:
+        first, sizes = questions[0], [question.size for question in questions]
+        return await self.host.ask(Query(first.task, sizes, images, first.draft, self.use.boxes, loops))
 
     async def _step(self, number: int, step: Step) -> Asked | None:
         return await asyncio.wrap_future(self.take_step(number, step))

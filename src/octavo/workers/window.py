@@ -36,6 +36,12 @@ class Window:
         for task in self._tasks:
             task.result()
 
+    def raise_any_error(self) -> None:
+        """Without waiting."""
+        for task in self._tasks:
+            if task.done():
+                task.result()
+
     def abandon(self) -> None:
         self._abandoned = True
         for task in self._tasks:

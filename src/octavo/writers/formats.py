@@ -1,5 +1,6 @@
 """A finished document, and each format that it can be written in."""
 
+import base64
 from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
@@ -19,6 +20,14 @@ class Result(Struct):
     report: Report
     pages: Iterable[Page]  # may be iterated again and again
     picture: Callable[[str], bytes | None]
+
+    def data_url(self, name: str) -> str | None:
+        data = self.picture(name)
+        return f"data:{picture_type(name)};base64,{base64.b64encode(data).decode()}" if data else None
+
+
+def picture_type(name: str) -> str:
+    return "image/png" if name.endswith(".png") else "image/jpeg"
 
 
 def render(result: Result, kind: Format, options: Options, image_link: ImageLink = lambda _: None) -> Iterator[str]:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
@@ -11,6 +13,8 @@ from octavo.errors import InputError
 from octavo.model import Page, Report, Source
 
 SCHEMA_VERSION = 1
+
+_decode_page = msgspec.json.Decoder(Page).decode
 
 
 class DocumentFile(Struct):
@@ -44,6 +48,23 @@ def read_json(data: bytes) -> DocumentFile:
         return msgspec.json.decode(data, type=DocumentFile)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"this is not an Octavo document: {error}") from None
+
+
+class PagesOnDisk:
+    """A file exactly as `write_json` wrote it, read a page at a time."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with path.open("rb") as file:
+            self.head = read_json(file.readline() + b"]}")
+
+    def __iter__(self) -> Iterator[Page]:
+        return self.starting_at(0)
+
+    def starting_at(self, index: int) -> Iterator[Page]:
+        with self._path.open("rb") as file:
+            lines = (line.rstrip(b",\n") for line in islice(file, index + 1, None) if line.startswith(b"{"))
+            yield from map(_decode_page, lines)
 
 
 def json_schema() -> dict[str, Any]:

@@ -1,0 +1,46 @@
+"""Puts the routes together."""
+
+from typing import Any
+
+from fastapi import FastAPI, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from octavo.errors import OctavoError
+from octavo.service.http import job_routes, mistral, open_webui, page_routes, parse_route, probes, spec
+from octavo.service.http.middleware import Observed
+from octavo.service.http.problems import as_problem
+from octavo.service.views import Event
+from octavo.version import __version__
+
+_JOB_ENDED = {
+    "summary": "A job has ended",
+    "description": "Signed to the Standard Webhooks specification, and tried again until it is answered with 2xx.",
+    "requestBody": spec.json_of(Event, "The event"),
+    "responses": {"2XX": {"description": "Delivered"}},
+}
+
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        description = super().openapi()
+        description["components"]["schemas"] = spec.components()
+        return description | {"webhooks": {"job_ended": {"post": _JOB_ENDED}}}
+
+
+def make_app() -> FastAPI:
+    """Its `state.context` must be set before it serves."""
+    app = _App(
+        title="Octavo",
+        summary="Turns long PDFs and scans into structured Markdown, HTML and JSON",
+        version=__version__,
+        redoc_url=None,
+        redirect_slashes=False,
+        default_response_class=Response,
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers=dict.fromkeys((OctavoError, HTTPException, RequestValidationError), as_problem),
+    )
+    for routes in (parse_route, job_routes, page_routes, mistral, open_webui, probes):
+        app.include_router(routes.router)
+    app.add_middleware(Observed)
+    return app

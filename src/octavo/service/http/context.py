@@ -1,0 +1,110 @@
+"""All that the routes share, and the dependencies that hand it to them."""
+
+import asyncio
+import re
+from collections.abc import Coroutine
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from fastapi import Depends, Path, Request, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from starlette.requests import ClientDisconnect
+
+from octavo.options import Options
+from octavo.service import machine
+from octavo.service.copies import Copies
+from octavo.service.errors import NotFoundError
+from octavo.service.http.gateway import Gateway
+from octavo.service.http.health import Health
+from octavo.service.http.intake import Intake, Order
+from octavo.service.http.own_worker import OwnWorker
+from octavo.service.readers import Readers
+from octavo.service.slot import Slot
+from octavo.service.state.records import JobRecord
+from octavo.service.state.shared import Shared
+from octavo.service.webhooks import networks_of
+from octavo.service_options import ServiceOptions
+
+T = TypeVar("T")
+
+_BEARER = HTTPBearer(auto_error=False, description="Needed if the service has API keys")
+
+
+class Context:
+    def __init__(self, options: Options, service: ServiceOptions) -> None:
+        self.service, self.gateway = service, Gateway(service)
+        self.webhook_networks = networks_of(service.webhook_allow)
+        self._slot, self.shared = Slot(service.data_path, "api"), Shared(service)
+        self.readers = Readers(options, self.shared, size=service.reserved_workers, is_urgent=True)
+        self.copies = Copies(self.shared.storage, self._slot.scratch)
+        self.health = Health(self.shared, expects_model=options.names_model)
+        self.intake = Intake(service, self.shared, self.readers, self.copies, self.health)
+        self.own_worker = None if service.role == "api" else OwnWorker(options, service)
+        self.usage = machine.Usage()
+        self.is_warm = self.is_draining = False
+
+    async def submit(self, order: Order) -> JobRecord:
+        job = await self.intake.submit(order)
+        if self.own_worker:
+            self.own_worker.wake()
+        return job
+
+    async def job(self, owner: str, job_id: str) -> JobRecord:
+        """Another key's job is as good as none."""
+        job = await asyncio.to_thread(self.shared.ledger.find, job_id) if is_id(job_id) else None
+        if not job or job.owner != owner or not job.listed:
+            raise NotFoundError("there is no such job; it may have been deleted, or have expired")
+        return job
+
+
+async def _context(request: Request) -> Context:
+    context: Context = request.app.state.context
+    return context
+
+
+Ctx = Annotated[Context, Depends(_context)]
+
+
+async def _owner(
+    request: Request, context: Ctx, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
+) -> str:
+    return context.gateway.owner(bearer.credentials if bearer else None, request.headers)
+
+
+Owner = Annotated[str, Depends(_owner)]
+
+
+async def _own_job(
+    context: Ctx, owner: Owner, job_id: Annotated[str, Path(description="From POST /v1/jobs")]
+) -> JobRecord:
+    return await context.job(owner, job_id)
+
+
+OwnJob = Annotated[JobRecord, Depends(_own_job)]
+
+
+def is_id(text: str) -> bool:
+    return re.fullmatch("[0-9a-f]{32}", text) is not None
+
+
+def as_json(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, media_type="application/json")
+
+
+async def while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:
+    """Cancels the work if the caller hangs up. The body must have been read."""
+
+    async def hang_up() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    working, leaving = asyncio.create_task(work), asyncio.create_task(hang_up())
+    try:
+        await asyncio.wait((working, leaving), return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        leaving.cancel()
+        if working.cancel():
+            await asyncio.wait([working])
+    if working.cancelled():
+        raise ClientDisconnect
+    return working.result()

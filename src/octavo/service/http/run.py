@@ -1,0 +1,113 @@
+"""`octavo serve`: listens, warms up, looks after its worker, and drains."""
+
+import asyncio
+import gc
+import logging
+import math
+import os
+import socket
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from types import FrameType
+from typing import NoReturn
+
+import uvicorn
+
+from octavo.errors import OptionsError
+from octavo.options import Options
+from octavo.service import machine, metrics
+from octavo.service.chores import every
+from octavo.service.http.app import make_app
+from octavo.service.http.context import Context
+from octavo.service.logs import log_as_json
+from octavo.service_options import ServiceOptions
+
+_LOG = logging.getLogger("octavo")
+_THREADS = 64
+_KEEP_ALIVE_SECONDS = 75  # longer than a proxy's, so that it is never this end that closes
+_SWITCH_SECONDS = 0.001  # so that writing a long result does not hold up each step of a small request
+
+
+def run_service(options: Options, service: ServiceOptions) -> NoReturn:
+    if service.role == "model":
+        raise OptionsError("the role of octavo serve is all, cpu or api")
+    log_as_json()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    context = Context(options, service)
+    status = asyncio.new_event_loop().run_until_complete(_serve(context, _bound(service)))
+    sys.stderr.flush()
+    os._exit(status)  # without waiting for the threads of requests that were cut off
+
+
+def _bound(service: ServiceOptions) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in service.host else socket.AF_INET
+        listener = socket.create_server((service.host, service.port), family=family)
+    except (OSError, UnicodeError, TypeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise OptionsError(f"cannot listen on {service.host}:{service.port}: {cause}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # each connection inherits it
+    return listener
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, context: Context) -> None:
+        app, self._context = make_app(), context
+        app.state.context = context
+        config = uvicorn.Config(
+            app,
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=math.ceil(context.service.drain_seconds),
+        )
+        super().__init__(config)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        if self._context.is_draining:  # asked twice; the jobs are safe
+            os._exit(0)
+        self.drain()
+
+    def drain(self) -> None:
+        self.should_exit = self._context.is_draining = True
+        if self._context.own_worker:
+            self._context.own_worker.stop()
+
+
+async def _serve(context: Context, listener: socket.socket) -> int:
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+    server = _Server(context)
+    every(1, partial(_watch_machine, context), threading.Event())
+    every(2, context.health.refresh, threading.Event())
+    working = asyncio.create_task(context.own_worker.run() if context.own_worker else asyncio.sleep(0, 0))
+    warming = asyncio.create_task(_warm(context))
+    working.add_done_callback(lambda task: server.drain() if task.result() else None)
+    warming.add_done_callback(lambda task: server.drain() if task.exception() else None)
+    await server.serve([listener])
+    if warming.done() and (error := warming.exception()):
+        _LOG.error("the service cannot start: %s", error)
+        return await working or 1
+    return await working
+
+
+async def _warm(context: Context) -> None:
+    await asyncio.to_thread(context.readers.warm)
+    await asyncio.to_thread(context.shared.ledger.with_result, None)  # its statement is compiled on first use
+    gc.freeze()
+    context.is_warm = True
+    while context.own_worker and not await context.own_worker.is_ready():
+        await asyncio.sleep(0.2)
+    host = f"[{context.service.host}]" if ":" in context.service.host else context.service.host
+    _LOG.info("serving on http://%s:%d; /docs lists the routes", host, context.service.port)
+
+
+def _watch_machine(context: Context) -> None:
+    gateway, share = context.gateway, machine.memory_share()
+    gateway.is_strained = machine.is_strained(share, context.service.watermark, was_strained=gateway.is_strained)
+    metrics.STRAINED.set(gateway.is_strained)
+    context.copies.remove_idle()

@@ -1,0 +1,100 @@
+"""One process's means of reading: its pool of page readers, its OCR weights, and its way to the model."""
+
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
+
+from msgspec.structs import replace
+
+from octavo.inputs import open_input
+from octavo.options import ModelConfig, Options, make_options
+from octavo.pipeline import Job
+from octavo.readers.settings import Settings
+from octavo.sample import sample_pdf
+from octavo.service import metrics
+from octavo.service.remote_model import RemoteModel
+from octavo.service.state.shared import Shared
+from octavo.vlm.consultant import Consultant, ModelCard
+from octavo.workers.crew import Crew
+from octavo.workers.messages import PageRead, ReadPages
+from octavo.workers.ocr_supply import OcrSupply
+from octavo.workers.pool import POOL
+from octavo.workers.store import PageStore
+from octavo.writers.formats import render
+
+_LOG = logging.getLogger("octavo")
+_WARM_UP_SECONDS = 300
+
+
+class Readers:
+    def __init__(self, options: Options, shared: Shared, *, size: int, is_urgent: bool) -> None:
+        self.size = POOL.limit = size
+        self.defaults = replace(
+            options,
+            workers=size,
+            pages=None,
+            password=None,
+            output_format=None,
+            model=None,
+            vllm_endpoint=(),
+            model_config=ModelConfig(),
+        )
+        self.own_model: Consultant | None = None
+        self._ocr = OcrSupply(replace(self.defaults, reader="auto"))
+        self._shared, self._is_urgent = shared, is_urgent
+        self._remote: dict[ModelCard, RemoteModel] = {}
+        self._lock = threading.Lock()
+
+    def options(self, chosen: Mapping[str, object]) -> Options:
+        """A caller's choices, over the service's own."""
+        checked = make_options(chosen)
+        return replace(self.defaults, **{name: getattr(checked, name) for name in chosen})
+
+    def crew(self, options: Options, card: ModelCard | None = None) -> Crew:
+        if card is None:
+            return Crew(replace(options, reader="auto"), self._ocr)
+        with self._lock:
+            if not self.own_model and card not in self._remote:
+                self._remote[card] = RemoteModel(card, self._shared, options.page_timeout, is_urgent=self._is_urgent)
+            return Crew(options, self._ocr, self.own_model or self._remote[card])
+
+    def warm(self) -> None:
+        """Start every reader, and take a page through all that a real one will need."""
+        options = replace(self.defaults, reader="text")
+        with open_input(sample_pdf()) as file, self.crew(options) as crew, closing(PageStore()) as store:
+            job = Job(file, options, crew)
+            requests = [ReadPages(job.ref, [1], Settings())]
+            if self.defaults.reader != "text":
+                if (means := self._ocr.means()).weights:
+                    requests.append(ReadPages(job.ref, [1], Settings(reader="ocr"), means))
+                else:
+                    _LOG.warning("scans cannot be read yet: %s", means.problem)
+            with ExitStack() as leases:
+                workers = [leases.enter_context(POOL.lease(self.size)) for _ in range(self.size)]
+                for request in requests:
+                    for worker in workers:
+                        worker.send(request)
+                    for worker in workers:
+                        worker.receive(_WARM_UP_SECONDS)
+            "".join(render(job.run(store), "markdown", options))
+
+
+class CountingStore(PageStore):
+    """A temporary store that counts each page put in it. With `keep_picture`, pictures go there instead."""
+
+    def __init__(self, keep_picture: Callable[[str, bytes], None] | None = None) -> None:
+        super().__init__()
+        self._keep_picture = keep_picture
+
+    def put(self, page: PageRead) -> None:
+        metrics.count_page(page)
+        if self._keep_picture:
+            for name, data in page.pictures.items():
+                self._keep_picture(name, data)
+            page = replace(page, pictures={})
+        super().put(page)
+
+    def restore(self, number: int, draft: bytes) -> None:
+        """A page that was counted when it was read. Even if it failed, it is not tried again."""
+        super().put(PageRead(number, draft, failed=False))

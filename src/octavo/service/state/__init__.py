@@ -1,0 +1,1 @@
+"""What outlives every process: the database, its queues, and the stored files."""

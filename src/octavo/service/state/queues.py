@@ -1,0 +1,49 @@
+"""The queues of DBOS. A task is queued in the same transaction as the change that calls for it."""
+
+from typing import Literal
+
+import sqlalchemy as sa
+from dbos import DBOSClient, EnqueueOptions, WorkflowSerializationFormat
+
+from octavo.service.state.database import Database
+
+# Each kind of task has a queue and a workflow of its name. Tasks outlive releases, so a workflow's arguments and the
+# order of its steps never change: a new shape takes a new name.
+Task = Literal["window", "assembly", "webhook", "ask"]
+
+APPLICATION = "octavo"
+APPLICATION_VERSION = "1"  # by default DBOS hashes the code, and an upgrade would strand every job
+AS_JSON = WorkflowSerializationFormat.PORTABLE
+
+
+class Queues:
+    def __init__(self, database: Database) -> None:
+        self.client = DBOSClient(
+            system_database_engine=database.engine,
+            application_name=APPLICATION,
+            lazy=True,
+            retry_connection_errors=False,
+        )
+
+    def add(
+        self,
+        db: sa.Connection,
+        task: Task,
+        *arguments: str | int,
+        owner: str | None = None,
+        rank: int = 0,
+        delay: float = 0,
+    ) -> None:
+        """Owners take turns. Among one owner's tasks, the lowest rank goes first."""
+        options: EnqueueOptions = {
+            "workflow_name": task,
+            "queue_name": task,
+            "app_version": APPLICATION_VERSION,
+            "serialization_type": AS_JSON,
+            "priority": rank % (2**31 - 1) + 1,
+        }
+        if owner:
+            options["queue_partition_key"] = owner
+        if delay:
+            options["delay_seconds"] = delay
+        self.client.enqueue_in_transaction(db, options, *arguments)

@@ -1,0 +1,92 @@
+"""A local folder or an S3 bucket, made to behave alike."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+
+import obstore
+from obstore.exceptions import BaseError
+from obstore.store import LocalStore, S3Store
+
+from octavo.errors import OptionsError
+from octavo.service.errors import NotFoundError, OutageError
+
+_ROOT = "v1"
+
+
+class Storage:
+    def __init__(self, url: str | None, data_dir: Path) -> None:
+        self._folder = None if url else data_dir / "files" / _ROOT
+        with _as_outage():
+            self._store = _bucket(url) if url else LocalStore(self._folder, mkdir=True)
+
+    def put(self, key: str, data: bytes | Path, *, durable: bool = True) -> None:
+        """An object is whole or absent. If `durable`, it also outlasts a power cut."""
+        with _as_outage():
+            self._store.put(key, data, max_concurrency=2)
+            if self._folder and durable:
+                _flush(self._folder, key)
+
+    def get(self, key: str) -> bytes | None:
+        with _as_outage(), suppress(FileNotFoundError):
+            return bytes(self._store.get(key).bytes())
+        return None
+
+    def as_file(self, key: str, spare: Path) -> Path:
+        """The object's own file if it has one, or else a copy at `spare`."""
+        with _as_outage(), suppress(FileNotFoundError):
+            if self._folder:
+                return (self._folder / key).resolve(strict=True)
+            pieces = self._store.get(key).stream(1 << 20)
+            with spare.open("wb") as file:
+                file.writelines(pieces)
+            return spare
+        raise NotFoundError("a stored file is missing; it may just have been erased")
+
+    def erase(self, folder: str) -> None:
+        with _as_outage(), suppress(FileNotFoundError):
+            if self._folder:
+                shutil.rmtree(self._folder / folder)
+            else:
+                for batch in obstore.list(self._store, f"{folder}/", chunk_size=1000):
+                    self._store.delete([entry["path"] for entry in batch])
+
+
+def _bucket(url: str) -> S3Store:
+    """The endpoint and the credentials come from the usual AWS_* variables."""
+    bucket, _, prefix = url.removeprefix("s3://").partition("/")
+    try:
+        return S3Store(
+            bucket,
+            prefix=f"{prefix.strip('/')}/{_ROOT}".lstrip("/"),
+            client_options={"allow_http": True, "connect_timeout": "5s", "timeout": "10m", "read_timeout": "30s"},
+            retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=10)},
+        )
+    except (BaseError, ValueError) as error:
+        raise OptionsError(f"storage_url or an AWS_* variable cannot be used: {_first_line(error)}") from None
+
+
+def _flush(root: Path, key: str) -> None:
+    """The file, and each folder that leads to it. Windows cannot open a folder, and need not."""
+    file = Path(key)
+    for path in [file, *file.parents] if os.name == "posix" else [file]:
+        descriptor = os.open(root / path, os.O_RDWR if path is file else os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def _as_outage() -> Iterator[None]:
+    try:
+        yield
+    except (BaseError, OSError) as error:
+        raise OutageError("the storage cannot be used", _first_line(error)) from None
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0][:400]

@@ -1,0 +1,73 @@
+"""What callers are told of a job."""
+
+from datetime import UTC, datetime
+
+import msgspec
+from msgspec import Struct
+
+from octavo.model import Report
+from octavo.service.state.records import JobRecord, Status, WebhookStatus
+
+
+class JobError(Struct):
+    code: str
+    message: str
+
+
+class Job(Struct):
+    """`queue_position` counts from 1 among the same key's queued jobs. `report` is left out of lists and webhooks."""
+
+    id: str
+    status: Status
+    name: str
+    pages_total: int
+    pages_done: int
+    pages_failed: int
+    queue_position: int | None
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+    error: JobError | None
+    webhook_status: WebhookStatus | None
+    report: Report | None = None
+
+
+class JobList(Struct):
+    """Newest first. If there are more, `next` is the `before` that gives them."""
+
+    jobs: list[Job]
+    next: int | None
+
+
+class Event(Struct):
+    """The body of a webhook. `type` is job.done, job.failed or job.cancelled."""
+
+    type: str
+    timestamp: datetime
+    data: Job
+
+
+def view_of(job: JobRecord, report: bytes | None = None) -> Job:
+    return Job(
+        job.id,
+        job.status,
+        job.plan.name,
+        job.pages_total,
+        job.pages_done,
+        job.pages_failed,
+        job.place,
+        _moment(job.created_at),
+        _moment(job.started_at) if job.started_at else None,
+        _moment(job.finished_at) if job.finished_at else None,
+        JobError(job.error_code, job.error or "") if job.error_code else None,
+        job.webhook_status,
+        msgspec.json.decode(report, type=Report) if report else None,
+    )
+
+
+def event_of(job: JobRecord) -> str:
+    return msgspec.json.encode(Event(f"job.{job.status}", _moment(job.finished_at or 0), view_of(job))).decode()
+
+
+def _moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(round(seconds, 3), UTC)

@@ -1,0 +1,69 @@
+"""`octavo worker`: signals, and the port for probes and metrics."""
+
+import os
+import signal
+import socket
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NoReturn
+
+from octavo.errors import OptionsError
+from octavo.options import Options
+from octavo.service import metrics
+from octavo.service.logs import log_as_json
+from octavo.service.worker.worker import Worker
+from octavo.service_options import ServiceOptions
+
+_GRACE_SECONDS = 4  # beyond the time to drain, for a database that does not answer
+
+
+def run_worker(options: Options, service: ServiceOptions) -> NoReturn:
+    log_as_json()
+    worker = Worker(options, service)
+    if service.metrics_port:
+        _serve_probes(worker, service.host, service.metrics_port)
+    work_until_signalled(worker, service, signal.SIGTERM, signal.SIGINT)
+
+
+def work_until_signalled(worker: Worker, service: ServiceOptions, *signals: signal.Signals) -> NoReturn:
+    stop = threading.Event()
+    for number in signals:
+        signal.signal(number, lambda *_: stop.set() if worker.is_ready or stop.is_set() else _leave())
+    worker.start()
+    while not stop.wait(1):
+        pass
+    threading.Timer(service.drain_seconds + _GRACE_SECONDS, _leave).start()
+    worker.drain()
+    _leave()
+
+
+def _leave() -> NoReturn:
+    """At once: the tasks that are still running are another worker's now."""
+    sys.stderr.flush()
+    os._exit(0)
+
+
+def _serve_probes(worker: Worker, host: str, port: int) -> None:
+    class Handler(BaseHTTPRequestHandler):
+        timeout = 10
+
+        def do_GET(self) -> None:
+            statuses = {"/metrics": 200, "/healthz": 200, "/readyz": 200 if worker.is_ready else 503}
+            body = metrics.exposition({"worker": worker.metrics_text()}) if self.path == "/metrics" else b""
+            self.send_response(statuses.get(self.path, 404))
+            self.send_header("Content-Type", metrics.CONTENT_TYPE)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_: object) -> None:
+            pass
+
+    class Server(ThreadingHTTPServer):
+        address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+
+    try:
+        threading.Thread(target=Server((host, port), Handler).serve_forever, daemon=True).start()
+    except OSError as error:
+        raise OptionsError(f"cannot listen on {host}:{port}: {error.strerror}") from None
