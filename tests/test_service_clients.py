@@ -1,10 +1,12 @@
 """Other products' clients, and a fuzzer that reads the OpenAPI description. All are pointed at loopback."""
 
 import base64
+import os
 
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from mistralai.client import Mistral
 from mistralai.client.errors import SDKError
 from pdfs import numbered_pages
@@ -88,9 +90,14 @@ def job_id(service):
     return job_when(service.http, submit(service.http, numbered_pages(2)))["id"]
 
 
-@schemathesis.openapi.from_dict(without_webhooks(make_app().openapi())).parametrize()
-@settings(max_examples=15, suppress_health_check=list(HealthCheck))
-def test_no_request_gets_a_server_error_or_an_undescribed_reply(service, job_id, case):
+SCHEMA = schemathesis.openapi.from_dict(without_webhooks(make_app().openapi()))
+
+
+@pytest.mark.parametrize("operation", [each.ok() for each in SCHEMA.get_all_operations()], ids=lambda each: each.label)
+@settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", "25")), suppress_health_check=list(HealthCheck))
+@given(data=st.data())
+def test_no_request_gets_a_server_error_or_an_undescribed_reply(service, job_id, operation, data):
+    case = data.draw(st.one_of([operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]))
     assert "webhook_url" not in f"{case.body} {case.query}"
     if "job_id" in case.path_parameters and case.method != "DELETE":
         case.path_parameters["job_id"] = job_id

@@ -1,12 +1,12 @@
 """`octavo parse`: its flags."""
 
-import gc
 from pathlib import Path
 
 import click
 
 from octavo.cli.config import gather_options
 from octavo.cli.flags import reading_flags
+from octavo.garbage import collect_less_often
 from octavo.options import FORMATS
 
 
@@ -35,6 +35,5 @@ def parse(inputs: tuple[str, ...], config: str | None, **flags: object) -> int:
     options, output = gather_options(flags, config)
     from octavo.cli.batch import convert_all
 
-    gc.freeze()
-    gc.set_threshold(50_000)  # the second pass makes millions of short-lived objects, and almost no cycles
+    collect_less_often()
     return convert_all([Path(name) for name in inputs], output or "octavo-out", options)

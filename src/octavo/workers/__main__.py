@@ -1,7 +1,6 @@
 """A worker process. It serves requests from standard input, and exits when that closes, even in mid-page."""
 
 import ctypes
-import gc
 import mmap
 import os
 import queue
@@ -14,6 +13,7 @@ from pathlib import Path
 import msgspec
 
 from octavo import limits
+from octavo.garbage import collect_less_often
 from octavo.workers.desk import Desk
 from octavo.workers.messages import OUT_OF_MEMORY_STATUS, Ready, Request, receive, send
 
@@ -29,8 +29,7 @@ def serve(desk: Desk) -> None:
     requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     threading.Thread(target=_watch_memory, daemon=True).start()
-    gc.freeze()
-    gc.set_threshold(20_000)
+    collect_less_often()
     send(replies, Ready())
     while True:
         try:

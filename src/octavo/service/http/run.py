@@ -1,7 +1,6 @@
 """`octavo serve`: listens, warms up, looks after its worker, and drains."""
 
 import asyncio
-import gc
 import logging
 import math
 import os
@@ -16,6 +15,7 @@ from typing import NoReturn
 import uvicorn
 
 from octavo.errors import OptionsError
+from octavo.garbage import collect_less_often
 from octavo.options import Options
 from octavo.service import machine, metrics
 from octavo.service.chores import every
@@ -98,7 +98,7 @@ async def _serve(context: Context, listener: socket.socket) -> int:
 async def _warm(context: Context) -> None:
     await asyncio.to_thread(context.readers.warm)
     await asyncio.to_thread(context.shared.ledger.with_result, None)  # its statement is compiled on first use
-    gc.freeze()
+    collect_less_often()
     context.is_warm = True
     while context.own_worker and not await context.own_worker.is_ready():
         await asyncio.sleep(0.2)

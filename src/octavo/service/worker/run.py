@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NoReturn
 
 from octavo.errors import OptionsError
+from octavo.garbage import collect_less_often
 from octavo.options import Options
 from octavo.service import metrics
 from octavo.service.logs import log_as_json
@@ -31,6 +32,7 @@ def work_until_signalled(worker: Worker, service: ServiceOptions, *signals: sign
     for number in signals:
         signal.signal(number, lambda *_: stop.set() if worker.is_ready or stop.is_set() else _leave())
     worker.start()
+    collect_less_often()
     while not stop.wait(1):
         pass
     threading.Timer(service.drain_seconds + _GRACE_SECONDS, _leave).start()
