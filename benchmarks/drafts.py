@@ -11,7 +11,7 @@ from octavo.options import make_options
 from octavo.pipeline import Job
 from octavo.vlm.engine import NoReadingError
 from octavo.vlm.local import row
-from octavo.vlm.local.meter import Meter
+from octavo.vlm.meter import Meter
 from octavo.workers.crew import Crew
 from octavo.workers.store import PageStore
 

@@ -131,15 +131,15 @@ class S3:
 
 
 class Octavo:
-    """`octavo serve` or `octavo worker`. Keyword arguments are flags."""
+    """`octavo serve`, `worker` or `ui`. Keyword arguments are flags."""
 
     def __init__(self, command, data_dir, variables=None, **flags):
         self.port, self.data_dir = free_port(), Path(data_dir)
         self.url, self.log_path = f"http://127.0.0.1:{self.port}", Path(f"{data_dir}-{self.port}.log")
-        flags = {"port" if command == "serve" else "metrics_port": self.port, "data_dir": data_dir, **flags}
+        flags = {"metrics_port" if command == "worker" else "port": self.port, "data_dir": data_dir, **flags}
         words = [f"--{name.replace('_', '-')}" + f"={value}" * (value is not True) for name, value in flags.items()]
         self._command, self._variables = [sys.executable, "-m", "octavo", command, *words], variables or {}
-        self.http = self.client()
+        self.http, self._probe = self.client(), "/_stcore/health" if command == "ui" else "/readyz"
         self.start()
 
     def client(self, key=None):
@@ -154,7 +154,7 @@ class Octavo:
     def is_ready(self):
         assert self.process.poll() is None, self.log
         with contextlib.suppress(httpx.TransportError):
-            return self.http.get("/readyz").is_success
+            return self.http.get(self._probe).is_success
 
     def ready(self):
         wait_until(self.is_ready, 120)

@@ -21,7 +21,7 @@ from octavo.vlm.budget import usual_prompt
 from octavo.vlm.dialect import Size
 from octavo.vlm.engine import Request
 from octavo.vlm.local.drafter import Drafter
-from octavo.vlm.local.meter import Meter
+from octavo.vlm.meter import Meter
 from octavo.vlm.warm_up import warm_up_request
 from octavo.workers.crew import Crew
 from octavo.workers.store import PageStore

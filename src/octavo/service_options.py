@@ -10,6 +10,16 @@ from msgspec import Meta, Struct
 
 from octavo.options import checked_values
 
+CHOICES = {  # the reading options that a caller may set, and what OpenAPI says of each
+    "reader": "auto gives each page to the cheapest reader that it trusts",
+    "pages": "Only these pages, such as 1-5,9",
+    "password": "For a locked file. It is erased when the job ends",
+    "keep_headers": "Keep running headers, footers and page numbers",
+    "images": "Render pictures",
+    "max_dpi": "The most for pictures and for OCR",
+    "resize": "If false, OCR is given a scan's own pixels",
+    "chunk_size": "The most characters in a chunk",
+}
 _EXPECTED = {
     "host": "an address to listen on",
     "port": "a number from 1 to 65535",

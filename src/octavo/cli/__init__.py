@@ -4,7 +4,19 @@ import sys
 
 from octavo.workers.launch import launch_early
 
-_NEEDS_NO_WORKER = {"-h", "--help", "--version", "0", "--workers=0", "vllm", "serve", "worker"}
+_NEEDS_NO_WORKER = {
+    "-h",
+    "--help",
+    "--version",
+    "0",
+    "--workers=0",
+    "vllm",
+    "serve",
+    "worker",
+    "ui",
+    "--streamlit",
+    "bench",
+}
 
 
 def main() -> None:

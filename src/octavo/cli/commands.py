@@ -6,9 +6,11 @@ from typing import NoReturn
 
 import click
 
+from octavo.cli.bench import bench
 from octavo.cli.check import check
+from octavo.cli.doctor import doctor
 from octavo.cli.parse import parse
-from octavo.cli.serve import serve, worker
+from octavo.cli.serve import serve, ui, worker
 from octavo.cli.vllm import vllm
 from octavo.errors import OctavoError
 from octavo.version import __version__
@@ -18,7 +20,9 @@ _INTERRUPTED = 130
 
 class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """`octavo INPUT` is short for `octavo parse INPUT`."""
+        """`octavo INPUT` is short for `octavo parse INPUT`, and `octavo --streamlit` is `octavo ui`."""
+        if "--streamlit" in args:
+            args = ["ui", *(word for word in args if word != "--streamlit")]
         is_shorthand = args and args[0] not in (*self.commands, "-h", "--help", "--version")
         return super().parse_args(ctx, ["parse", *args] if is_shorthand else args)
 
@@ -29,7 +33,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[parse, check, vllm, serve, worker],
+    commands=[parse, check, bench, doctor, vllm, serve, worker, ui],
     options_metavar="",
     subcommand_metavar="[COMMAND] INPUT... [OPTIONS]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -22,9 +22,11 @@ _LARGEST_FILE = 1 << 20
 _Layers = list[tuple[str, dict[str, object]]]  # where some values came from, and the values; the strongest last
 
 
-def gather_options(flags: Mapping[str, object], config: str | None) -> tuple[Options, str | None]:
-    """The options, and the output's name if one was given."""
-    return _parse_options(_layers(flags, config))
+def gather_options(
+    flags: Mapping[str, object], config: str | None, compared: Mapping[str, object] | None = None
+) -> tuple[Options, str | None]:
+    """The options, and the output's name if one was given. The settings of a `--compare` beat even the flags."""
+    return _parse_options([*_layers(flags, config), ("--compare: ", dict(compared or {}))])
 
 
 def gather_service_options(flags: Mapping[str, object], config: str | None) -> tuple[Options, ServiceOptions]:

@@ -1,9 +1,11 @@
-"""The flags that say how documents are read, which several commands share."""
+"""The flags that several commands share."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
+
+from octavo.options import FORMATS
 
 C = TypeVar("C", bound=Callable[..., Any])
 
@@ -16,6 +18,23 @@ def together(*flags: Callable[[Any], Any]) -> Callable[[C], C]:
 
     return add
 
+
+document_flags = together(
+    click.option(
+        "--output-format",
+        multiple=True,
+        metavar="FORMAT",
+        help=f"{', '.join(FORMATS)}. Repeatable; the first three by default.",
+    ),
+    click.option("--pages", metavar="RANGES", help="Only these pages, such as 1-5,9."),
+    click.option("--password", help="For locked files."),
+)
+
+store_flags = together(
+    click.option("--data-dir", metavar="DIR", help="For the database, the files and scratch space (./octavo-data)."),
+    click.option("--database-url", metavar="URL", help="Postgres, in place of SQLite in the data folder."),
+    click.option("--storage-url", metavar="s3://BUCKET", help="S3, in place of files in the data folder."),
+)
 
 reading_flags = together(
     click.option(
@@ -42,4 +61,9 @@ reading_flags = together(
     click.option("--window-size", metavar="N", help="Pages given to a worker at a time (16)."),
     click.option("--page-timeout", metavar="SECONDS", help="The longest that one page may take (120)."),
     click.option("--config", metavar="FILE", help="A YAML file of options."),
+)
+
+service_url_flags = together(
+    click.option("--service-url", metavar="URL", help="A running service, such as http://localhost:8080."),
+    click.option("--api-key", metavar="KEY", help="That service's key; OCTAVO_API_KEY is safer."),
 )

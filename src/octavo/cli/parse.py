@@ -5,9 +5,8 @@ from pathlib import Path
 import click
 
 from octavo.cli.config import gather_options
-from octavo.cli.flags import reading_flags
+from octavo.cli.flags import document_flags, reading_flags
 from octavo.garbage import collect_less_often
-from octavo.options import FORMATS
 
 
 @click.command(short_help="Convert PDFs and images, or folders of them (the default).")
@@ -18,14 +17,7 @@ from octavo.options import FORMATS
     metavar="OUTPUT",
     help="A folder (./octavo-out), a .md, .html, .json or .jsonl file, or - for standard output.",
 )
-@click.option(
-    "--output-format",
-    multiple=True,
-    metavar="FORMAT",
-    help=f"{', '.join(FORMATS)}. Repeatable; the first three by default.",
-)
-@click.option("--pages", metavar="RANGES", help="Only these pages, such as 1-5,9.")
-@click.option("--password", help="For locked files.")
+@document_flags
 @reading_flags
 def parse(inputs: tuple[str, ...], config: str | None, **flags: object) -> int:
     """Convert PDFs and images, or folders of them, to Markdown, HTML and JSON.

@@ -1,4 +1,4 @@
-"""`octavo serve` and `octavo worker`: their flags."""
+"""`octavo serve`, `octavo worker` and `octavo ui`: their flags."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,13 +6,11 @@ from contextlib import contextmanager
 import click
 
 from octavo.cli.config import gather_service_options
-from octavo.cli.flags import reading_flags, together
+from octavo.cli.flags import reading_flags, service_url_flags, store_flags, together
 from octavo.errors import OptionsError
 
 _shared_flags = together(
-    click.option("--data-dir", metavar="DIR", help="For the database, the files and scratch space (./octavo-data)."),
-    click.option("--database-url", metavar="URL", help="Postgres, in place of SQLite in the data folder."),
-    click.option("--storage-url", metavar="s3://BUCKET", help="S3, in place of files in the data folder."),
+    store_flags,
     click.option("--retention-hours", metavar="N", help="How long a result is kept (168)."),
     click.option("--webhook-secret", metavar="whsec_…", help="Signs webhooks. By default each key has its own."),
     click.option(
@@ -40,7 +38,7 @@ _shared_flags = together(
 def serve(config: str | None, **flags: object) -> None:
     """Run the HTTP service. With no other flags it needs no other server; /docs describes its routes."""
     options, service = gather_service_options(flags, config)
-    with _needing_extra():
+    with _needing_extra("server"):
         from octavo.service.http.run import run_service
 
     run_service(options, service)
@@ -54,15 +52,30 @@ def serve(config: str | None, **flags: object) -> None:
 def worker(config: str | None, **flags: object) -> None:
     """Work on the jobs in a service's database and storage."""
     options, service = gather_service_options(flags, config)
-    with _needing_extra():
+    with _needing_extra("server"):
         from octavo.service.worker.run import run_worker
 
     run_worker(options, service)
 
 
+@click.command(short_help="Open documents in a web page.")
+@click.option("--host", metavar="ADDRESS", default="127.0.0.1", help="To listen on (127.0.0.1). The page has no login.")
+@click.option("--port", metavar="N", default="8501", help="To listen on (8501).")
+@click.option("--data-dir", metavar="DIR", help="For the service that it starts (./octavo-data).")
+@service_url_flags
+@reading_flags
+def ui(config: str | None, service_url: str | None, **flags: object) -> int:
+    """Serve the web UI. It starts a service of its own, unless it is given one."""
+    options, service = gather_service_options(flags, config)
+    with _needing_extra("ui"):
+        from octavo.ui.launch import run_ui
+
+    return run_ui(options, service, service_url)
+
+
 @contextmanager
-def _needing_extra() -> Iterator[None]:
+def _needing_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise OptionsError(f"the service needs Octavo's extra 'server': {error.name} is not installed") from None
+        raise OptionsError(f"{error.name} is not installed: in Octavo's folder, run pip install '.[{extra}]'") from None

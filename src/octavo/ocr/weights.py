@@ -37,6 +37,12 @@ def weights_in(name: str) -> Weights:
     raise OptionsError(f"there are no OCR models in {name}: it must be a folder with {hub}; or with {rapidocr}")
 
 
+def are_fetched() -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    return all(isinstance(try_to_load_from_cache(f"{_OWNER}/{name}", file), str) for name, file in _HUB_FILES)
+
+
 def fetch_weights() -> Weights:
     """From the hub's cache, with no network, once they are there."""
     import huggingface_hub as hub

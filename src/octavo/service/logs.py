@@ -2,10 +2,12 @@
 
 import json
 import logging
+import os
 import sys
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
+LEVEL_VARIABLE = "_OCTAVO_LOG_LEVEL"  # for the service that the web UI starts, and its worker
 JOB: ContextVar[str | None] = ContextVar("job", default=None)
 
 _USUAL = {*vars(logging.makeLogRecord({})), "message", "color_message"}
@@ -30,7 +32,7 @@ def log_as_json() -> None:
     handler.setFormatter(_JsonFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(capture=True)
-    logging.getLogger("octavo").setLevel(logging.INFO)
+    logging.getLogger("octavo").setLevel(os.environ.get(LEVEL_VARIABLE, "INFO"))
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it quotes the body, which may hold a password
     logging.getLogger("dbos").handlers = [handler]
     logging.getLogger("dbos").propagate = False

@@ -44,7 +44,7 @@ TAKEOVERS = _counter("takeovers", "Tasks taken from dead workers")
 QUEUE_JOBS = _gauge("queue_jobs", "Unfinished jobs in the whole service", "status")
 QUEUE_PAGES = _gauge("queue_pages", "Their unread pages", "status")
 QUEUE_AGE = _gauge("queue_oldest_seconds", "The age of the oldest of them", "status")
-WORKERS = _gauge("workers", "Live workers in the whole service", "state")
+WORKERS = _gauge("workers", "Live workers in the whole service", "state")  # a label, so that only an API shows it
 OUTAGE = _gauge("outage", "1 while the database or the storage cannot be used")
 
 CPU_SECONDS = _counter("cpu_seconds", "CPU time of this process and its page readers")

@@ -5,6 +5,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from octavo.vlm.dialect import Prompt, Sampling
+from octavo.vlm.meter import Meter
 
 
 class Request(Struct, frozen=True):
@@ -39,6 +40,8 @@ class UnavailableError(NoReadingError):
 
 class Engine(Protocol):
     """It raises ModelError when no request can ever succeed, as with a wrong key or missing weights."""
+
+    meter: Meter
 
     async def start(self, warm_up: Request) -> None: ...
 

@@ -16,6 +16,7 @@ from msgspec import Struct
 from octavo.errors import ModelError
 from octavo.vlm.engine import LengthError, LoopError, NoReadingError, Request, TooLargeError, UnavailableError
 from octavo.vlm.loops import LoopGuard
+from octavo.vlm.meter import Meter
 from octavo.vlm.replica import Breaker, Replica, authorization, check_authorised, describe
 
 _LOG = logging.getLogger("octavo")
@@ -57,7 +58,7 @@ class ServerEngine:
     ) -> None:
         self.replicas = [Replica(address) for address in addresses]
         self._model, self._keeps_special_tokens, self._patience = model, keeps_special_tokens, patience
-        self.breaker = Breaker(patience)
+        self.breaker, self.meter = Breaker(patience), Meter()
         self._sends_image_options = True
         headers = authorization(key) | {"Content-Type": "application/json"}
         limits = httpx.Limits(max_connections=None, max_keepalive_connections=None, keepalive_expiry=4)
@@ -145,6 +146,7 @@ class ServerEngine:
 
     async def _read(self, response: httpx.Response, replica: Replica, deadline: asyncio.Timeout, longest: int) -> str:
         pieces, length, guard, finish, heard = list[str](), 0, LoopGuard(), None, 0.0
+        now = 0.0
         async for line in _lines(response):
             if not line.startswith(b"data:") or line[5:].strip() == b"[DONE]":
                 continue
@@ -160,7 +162,10 @@ class ServerEngine:
                     pieces.append(text)
                     if (length := length + len(text)) > longest + 100_000 or guard.is_looping(text):
                         raise LoopError
-                    if (now := asyncio.get_running_loop().time()) > heard + 0.05 * self._patience:
+                    before, now = now, asyncio.get_running_loop().time()
+                    if before:
+                        self.meter.count_step(now - before, 1)
+                    if now > heard + 0.05 * self._patience:
                         deadline.reschedule((heard := now) + self._patience)
                     self.breaker.succeed()
                     replica.recover()

@@ -38,6 +38,7 @@ from octavo.workers.window import Window
 if TYPE_CHECKING:
     from octavo.vlm.consultant import Consultant
     from octavo.vlm.host import ModelHost
+    from octavo.vlm.meter import Meter
 
 _IN_PROCESS = threading.Lock()  # pdfium is not safe for threads
 
@@ -65,6 +66,11 @@ class Crew:
         with self._model_lock:
             self._own = self._own or ModelHost(self._options)
             return self._own
+
+    @property
+    def meter(self) -> "Meter | None":
+        """Of its own model, once that is in use."""
+        return self._own.engine.meter if self._own else None
 
     def __enter__(self) -> Self:
         return self

@@ -43,6 +43,11 @@ figure p, .caption, .footnote, .header, .footer, .page_number {{ font-size: 0.87
 
 def write_html(pages: Iterable[Page], title: str, image_link: ImageLink, *, keep_headers: bool) -> Iterator[str]:
     yield _HEAD.format(title=escape(title))
+    yield from html_body(pages, image_link, keep_headers=keep_headers)
+    yield "</body>\n</html>\n"
+
+
+def html_body(pages: Iterable[Page], image_link: ImageLink, *, keep_headers: bool) -> Iterator[str]:
     lists: list[str] = []  # the tag of each open list; each has an open item
     for passage in passages(pages, keep_headers=keep_headers):
         if isinstance(passage, Failure):
@@ -55,7 +60,7 @@ def write_html(pages: Iterable[Page], title: str, image_link: ImageLink, *, keep
             block = passage.block
             yield _close_lists(lists, (block.level or 0) if block.kind in ("code", "paragraph") else 0)
             yield from _table(passage, image_link) if block.table else [_text_block(passage, image_link)]
-    yield _close_lists(lists, 0) + "</body>\n</html>\n"
+    yield _close_lists(lists, 0)
 
 
 def _place(page: int, box: Box) -> str:

@@ -9,17 +9,7 @@ from octavo.errors import OptionsError
 from octavo.options import Options, make_options, suggest
 from octavo.service.errors import RequestError
 from octavo.service.http.uploads import Upload
-
-CHOICES = {
-    "reader": "auto gives each page to the cheapest reader that it trusts",
-    "pages": "Only these pages, such as 1-5,9",
-    "password": "For a locked file. It is erased when the job ends",
-    "keep_headers": "Keep running headers, footers and page numbers",
-    "images": "Render pictures",
-    "max_dpi": "The most for pictures and for OCR",
-    "resize": "If false, OCR is given a scan's own pixels",
-    "chunk_size": "The most characters in a chunk",
-}
+from octavo.service_options import CHOICES
 
 
 def fields_of(request: Request, upload: Upload) -> dict[str, object]:

@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import ipaddress
 import time
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -11,6 +10,7 @@ import limits
 from starlette.datastructures import Headers
 
 from octavo.errors import OptionsError
+from octavo.service.addresses import is_loopback
 from octavo.service.errors import ForbiddenError, OverloadError, RateLimitError, UnauthorizedError
 from octavo.service_options import ServiceOptions
 
@@ -52,12 +52,6 @@ class Gateway:
                 raise OverloadError("the service is short of memory", wait)
             self._next_admission = time.monotonic() + wait + _STRAINED_PAUSE
             await asyncio.sleep(wait)
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host.lower() == "localhost"
 
 
 def _limiter() -> limits.strategies.RateLimiter:

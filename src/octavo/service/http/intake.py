@@ -19,7 +19,6 @@ from octavo.pipeline import Job
 from octavo.service import metrics
 from octavo.service.copies import Copies
 from octavo.service.errors import NotFoundError, OutageError, UseAJobError
-from octavo.service.http.choices import CHOICES
 from octavo.service.http.health import Health
 from octavo.service.http.keeping import ORPHAN_SECONDS, Keeper
 from octavo.service.http.results import stored_result
@@ -29,7 +28,7 @@ from octavo.service.readers import CountingStore, Readers
 from octavo.service.state.jobs import is_reusable
 from octavo.service.state.records import JobRecord, Plan
 from octavo.service.state.shared import Shared
-from octavo.service_options import ServiceOptions
+from octavo.service_options import CHOICES, ServiceOptions
 from octavo.version import __version__
 from octavo.vlm.consultant import ModelCard
 from octavo.workers.crew import Crew

@@ -79,15 +79,15 @@ async def get_job(context: Ctx, job: OwnJob) -> Response:
 
 @router.get("/v1/jobs/{job_id}/result", responses={200: spec.any_format(), **spec.problems(409)})
 async def get_result(
-    context: Ctx, job: OwnJob, kind: Annotated[ReplyFormat, Query(alias="format")] = "markdown"
+    context: Ctx, job: OwnJob, kind: Annotated[ReplyFormat, Query(alias="format")] = "markdown", images: bool = True
 ) -> Response:
-    """Markdown links its pictures as images/NAME, html embeds them, and zip has every format and the pictures."""
+    """Markdown links its pictures as images/NAME (unless `images` is false). html embeds them; zip has all."""
     if job.status != "done":
         raise NoResultError(f"the job is {job.status}" + (f": {job.error}" if job.error else ", and has no result"))
 
     def write() -> Response:
         with stored_result(job, context.shared.storage, context.copies) as result:
-            return reply_with(result, context.readers.options(job.plan.options), kind, links_pictures=True)
+            return reply_with(result, context.readers.options(job.plan.options), kind, links_pictures=images)
 
     return await asyncio.to_thread(write)
 

@@ -18,6 +18,7 @@ from octavo.errors import OptionsError
 from octavo.garbage import collect_less_often
 from octavo.options import Options
 from octavo.service import machine, metrics
+from octavo.service.addresses import listen, url_of
 from octavo.service.chores import every
 from octavo.service.http.app import make_app
 from octavo.service.http.context import Context
@@ -36,20 +37,9 @@ def run_service(options: Options, service: ServiceOptions) -> NoReturn:
     log_as_json()
     sys.setswitchinterval(_SWITCH_SECONDS)
     context = Context(options, service)
-    status = asyncio.new_event_loop().run_until_complete(_serve(context, _bound(service)))
+    status = asyncio.new_event_loop().run_until_complete(_serve(context, listen(service.host, service.port)))
     sys.stderr.flush()
     os._exit(status)  # without waiting for the threads of requests that were cut off
-
-
-def _bound(service: ServiceOptions) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in service.host else socket.AF_INET
-        listener = socket.create_server((service.host, service.port), family=family)
-    except (OSError, UnicodeError, TypeError) as error:
-        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        raise OptionsError(f"cannot listen on {service.host}:{service.port}: {cause}") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # each connection inherits it
-    return listener
 
 
 class _Server(uvicorn.Server):
@@ -102,8 +92,7 @@ async def _warm(context: Context) -> None:
     context.is_warm = True
     while context.own_worker and not await context.own_worker.is_ready():
         await asyncio.sleep(0.2)
-    host = f"[{context.service.host}]" if ":" in context.service.host else context.service.host
-    _LOG.info("serving on http://%s:%d; /docs lists the routes", host, context.service.port)
+    _LOG.info("serving on %s; /docs lists the routes", url_of(context.service.host, context.service.port))
 
 
 def _watch_machine(context: Context) -> None:

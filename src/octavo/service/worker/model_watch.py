@@ -7,7 +7,6 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from octavo.service import metrics
 from octavo.vlm.host import ModelHost
-from octavo.vlm.local.meter import Meter
 from octavo.vlm.replica import authorization
 from octavo.vlm.server import ServerEngine
 
@@ -30,7 +29,7 @@ class ModelWatch:
             shares = [self._measure_server(replica.address) for replica in engine.replicas]
             metrics.PRESSURE.labels("kv").set(least := min((each for each in shares if each is not None), default=0))
             return least
-        meter: Meter = engine.meter  # type: ignore[attr-defined]
+        meter = engine.meter
         metrics.KV_BYTES.set(meter.kv_bytes)
         if self._host.plan.budget:
             metrics.KV_RATIO.labels("local").set(meter.kv_bytes / self._host.plan.budget)

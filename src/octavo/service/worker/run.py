@@ -2,16 +2,15 @@
 
 import os
 import signal
-import socket
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NoReturn
 
-from octavo.errors import OptionsError
 from octavo.garbage import collect_less_often
 from octavo.options import Options
 from octavo.service import metrics
+from octavo.service.addresses import listen
 from octavo.service.logs import log_as_json
 from octavo.service.worker.worker import Worker
 from octavo.service_options import ServiceOptions
@@ -62,10 +61,6 @@ def _serve_probes(worker: Worker, host: str, port: int) -> None:
         def log_message(self, *_: object) -> None:
             pass
 
-    class Server(ThreadingHTTPServer):
-        address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
-
-    try:
-        threading.Thread(target=Server((host, port), Handler).serve_forever, daemon=True).start()
-    except OSError as error:
-        raise OptionsError(f"cannot listen on {host}:{port}: {error.strerror}") from None
+    server = ThreadingHTTPServer((host, port), Handler, bind_and_activate=False)
+    server.socket = listen(host, port)
+    threading.Thread(target=server.serve_forever, daemon=True).start()

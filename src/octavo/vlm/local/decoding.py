@@ -9,8 +9,8 @@ from transformers import DynamicCache, StoppingCriteria, StoppingCriteriaList
 
 from octavo.vlm.dialect import Sampling
 from octavo.vlm.local.drafter import Drafter
-from octavo.vlm.local.meter import Meter
 from octavo.vlm.local.row import Row
+from octavo.vlm.meter import Meter
 
 
 class _Stepwatch:

@@ -10,10 +10,10 @@ from octavo.errors import ModelError
 from octavo.vlm.budget import Plan
 from octavo.vlm.choice import Model
 from octavo.vlm.engine import NoReadingError, Request, TooLargeError
-from octavo.vlm.local.meter import Meter
 from octavo.vlm.local.placement import Placement
 from octavo.vlm.local.row import Row
 from octavo.vlm.local.weights import Loaded, load
+from octavo.vlm.meter import Meter
 
 _GATHERING_SECONDS = 0.02
 _NO_MEMORY = ("out of memory", "can't allocate memory", "not enough memory")

@@ -1,4 +1,4 @@
-"""What the local engine has measured of itself."""
+"""What an engine has measured of itself. Of a server, it knows only the time between the pieces of a reply."""
 
 from collections.abc import Callable
 

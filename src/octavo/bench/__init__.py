@@ -1,0 +1,1 @@
+"""`octavo bench`: acceptance on the user's own documents."""

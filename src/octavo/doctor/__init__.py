@@ -1,0 +1,1 @@
+"""`octavo doctor`: what is installed and usable, and the remedy for each gap."""

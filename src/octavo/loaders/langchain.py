@@ -1,0 +1,32 @@
+"""A LangChain loader. It needs the extra `langchain`."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from typing import Unpack
+
+from langchain_core.document_loaders import BaseLoader
+from langchain_core.documents import Document
+
+from octavo.inputs import Input
+from octavo.loaders._chunks import Tokenizer, pieces_of
+from octavo.options import OptionValues, make_options
+
+__all__ = ["OctavoLoader"]
+
+
+class OctavoLoader(BaseLoader):
+    """One document for each chunk. `chunk_size` counts tokens if there is a `tokenizer`; options are `parse`'s."""
+
+    def __init__(
+        self, source: Input | Iterable[Input], *, tokenizer: Tokenizer | None = None, **options: Unpack[OptionValues]
+    ) -> None:
+        make_options(options)
+        is_one = isinstance(source, str | os.PathLike | bytes | bytearray | memoryview | io.IOBase)
+        self._sources: list[Input] = [source] if is_one else list(source)  # type: ignore[arg-type, list-item]
+        self._tokenizer, self._options = tokenizer, options
+
+    def lazy_load(self) -> Iterator[Document]:
+        for source in self._sources:
+            for piece in pieces_of(source, self._tokenizer, self._options):
+                yield Document(piece.text, id=piece.id, metadata=piece.metadata)

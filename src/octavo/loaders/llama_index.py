@@ -1,0 +1,31 @@
+"""A LlamaIndex reader. It needs the extra `llama-index`."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Unpack
+
+from llama_index.core.readers.base import BaseReader
+from llama_index.core.schema import Document
+
+from octavo.inputs import Input
+from octavo.loaders._chunks import Tokenizer, pieces_of
+from octavo.options import OptionValues, make_options
+
+__all__ = ["OctavoReader"]
+
+
+class OctavoReader(BaseReader):  # type: ignore[misc]
+    """One document for each chunk. `chunk_size` counts tokens if there is a `tokenizer`; options are `parse`'s."""
+
+    def __init__(self, *, tokenizer: Tokenizer | None = None, **options: Unpack[OptionValues]) -> None:
+        make_options(options)
+        self._tokenizer, self._options = tokenizer, options
+
+    def lazy_load_data(
+        self, file: Input, extra_info: Mapping[str, object] | None = None, fs: Any = None
+    ) -> Iterator[Document]:
+        """`fs` is the fsspec file system that SimpleDirectoryReader may pass."""
+        source = fs.cat_file(str(file)) if fs else file
+        for piece in pieces_of(source, self._tokenizer, self._options):
+            metadata = {**piece.metadata, **({"source": str(file)} if fs else {}), **(extra_info or {})}
+            unembedded = [name for name in metadata if name != "headings"]
+            yield Document(id_=piece.id, text=piece.text, metadata=metadata, excluded_embed_metadata_keys=unembedded)

@@ -1,0 +1,100 @@
+"""Calls a running service, for the web UI and for `octavo bench`. It needs none of the server's packages."""
+
+import time
+from collections.abc import Mapping
+from typing import IO, Any, TypeVar
+
+import httpx
+import msgspec
+
+from octavo.errors import OctavoError, OptionsError
+from octavo.model import Page
+from octavo.service.views import Job, JobList
+from octavo.vlm.replica import authorization, describe
+
+T = TypeVar("T")
+File = tuple[str, bytes | IO[bytes]]
+
+_LONGEST_PAUSE = 10
+
+
+class ServiceError(OctavoError):
+    def __init__(self, message: str, problem: str = "unreachable") -> None:
+        super().__init__(message)
+        self.problem = problem  # the service's code
+
+
+class Client:
+    def __init__(self, url: str, key: str | None, *, reuses_results: bool = True) -> None:
+        self.url = (url if "://" in url else f"http://{url}").rstrip("/").removesuffix("/v1")
+        headers = authorization(key) | ({} if reuses_results else {"Cache-Control": "no-store"})
+        try:
+            is_local = httpx.URL(self.url).host in ("127.0.0.1", "localhost", "::1")  # which no proxy can reach
+            timeout = httpx.Timeout(900, connect=5)
+            self._http = httpx.Client(base_url=self.url, headers=headers, timeout=timeout, trust_env=not is_local)
+        except httpx.InvalidURL as error:
+            raise OptionsError(f"--service-url must be an address such as http://localhost:8080: {error}") from None
+
+    def is_ready(self) -> bool:
+        try:
+            return self._call("GET", "/readyz").is_success
+        except ServiceError:
+            return False
+
+    def metrics(self) -> str:
+        return self._call("GET", "/metrics").text
+
+    def parse(self, file: File, choices: Mapping[str, object], kind: str) -> bytes:
+        return self._call("POST", "/v1/parse", params={"format": kind}, **_form(file, choices)).content
+
+    def submit(self, file: File, choices: Mapping[str, object]) -> Job:
+        return self._decoded(Job, "POST", "/v1/jobs", **_form(file, choices))
+
+    def jobs(self, limit: int) -> list[Job]:
+        return self._decoded(JobList, "GET", "/v1/jobs", params={"limit": limit}).jobs
+
+    def job(self, job_id: str) -> Job:
+        return self._decoded(Job, "GET", f"/v1/jobs/{job_id}")
+
+    def result(self, job_id: str, kind: str) -> bytes:
+        return self._call("GET", f"/v1/jobs/{job_id}/result", params={"format": kind, "images": False}).content
+
+    def page(self, job_id: str, number: int) -> Page:
+        return self._decoded(Page, "GET", f"/v1/jobs/{job_id}/pages/{number}")
+
+    def page_image(self, job_id: str, number: int, dpi: int) -> bytes:
+        return self._call("GET", f"/v1/jobs/{job_id}/pages/{number}/image", params={"dpi": dpi}).content
+
+    def picture(self, job_id: str, name: str) -> bytes:
+        return self._call("GET", f"/v1/jobs/{job_id}/images/{name}").content
+
+    def cancel(self, job_id: str) -> None:
+        self._call("POST", f"/v1/jobs/{job_id}/cancel")
+
+    def delete(self, job_id: str) -> None:
+        self._call("DELETE", f"/v1/jobs/{job_id}")
+
+    def _decoded(self, kind: type[T], method: str, path: str, **more: Any) -> T:
+        try:
+            return msgspec.json.decode(self._call(method, path, **more).content, type=kind)
+        except msgspec.DecodeError:
+            raise ServiceError(f"what answers at {self.url} is not Octavo") from None
+
+    def _call(self, method: str, path: str, **more: Any) -> httpx.Response:
+        while True:
+            try:
+                reply = self._http.request(method, path, **more)
+            except (httpx.HTTPError, httpx.InvalidURL) as error:
+                raise ServiceError(f"cannot reach the service at {self.url}: {describe(error)}") from None
+            if reply.is_success:
+                return reply
+            if not reply.headers.get("content-type", "").startswith("application/problem+json"):
+                raise ServiceError(f"what answers at {self.url} gave the status {reply.status_code}")
+            problem, pause = reply.json(), int(reply.headers.get("retry-after", 0))
+            if problem["code"] != "rate_limited" or pause > _LONGEST_PAUSE:
+                raise ServiceError(problem["detail"], problem["code"])
+            time.sleep(pause)
+
+
+def _form(file: File, choices: Mapping[str, object]) -> dict[str, object]:
+    return {"files": {"file": file}, "data": {"options": msgspec.json.encode(choices).decode()}}

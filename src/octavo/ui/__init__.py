@@ -1,0 +1,1 @@
+"""The web UI: a Streamlit app that is a client of the service."""
