@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from importlib import import_module
 from pathlib import Path
 
 import msgspec
@@ -43,6 +44,8 @@ def run_ui(options: Options, service: ServiceOptions, service_url: str | None) -
     listen(host, port).close()
     with nullcontext(Client(service_url, key)) if service_url else _own_service(options, service) as client:
         client.jobs(1)  # so that a wrong address or key is reported here
+        for module in ("pandas", "octavo.ui.screen"):  # or the first visitor would wait a second or two for them
+            import_module(module)
         library.share(library.Library(client))
         if not is_loopback(host):
             _say("the page has no login: anyone who can reach it can read and delete every document")

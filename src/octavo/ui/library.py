@@ -28,6 +28,7 @@ class Refusal(Struct):
     """A file that the service would not take. A locked one is kept, for another try with its password."""
 
     name: str
+    problem: str
     message: str
     choices: Mapping[str, object]
     locked: bytes | None
@@ -46,7 +47,7 @@ class Library:
             return "job", self.client.submit((name, data), choices).id
         except ServiceError as error:
             kept = {name: value for name, value in choices.items() if name != "password"}
-            refusal = Refusal(name, str(error), kept, data if error.problem == "password" else None)
+            refusal = Refusal(name, error.problem, str(error), kept, data if error.problem == "password" else None)
             self.refusals = dict([((key := uuid.uuid4().hex), refusal), *self.refusals.items()][:_MOST_REFUSALS])
             return "refusal", key
 

@@ -50,9 +50,10 @@ def title(name: str) -> str:
     return f'<h1 class="name">{escape(name)}</h1>'
 
 
-def notice(heading: str, message: str, *, is_error: bool = True) -> str:
+def notice(heading: str, message: str, advice: str = "", *, is_error: bool = True) -> str:
     kind = 'class="notice error" role="alert"' if is_error else 'class="notice"'
-    return f"<div {kind}><h2>{escape(heading)}</h2><p>{escape(message[:1].upper() + message[1:])}</p></div>"
+    lines = "".join(f"<p>{escape(line[:1].upper() + line[1:])}</p>" for line in (message, advice) if line)
+    return f"<div {kind}><h2>{escape(heading)}</h2>{lines}</div>"
 
 
 def contents(overview: Overview | None, words: Words) -> str:

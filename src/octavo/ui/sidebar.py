@@ -18,7 +18,7 @@ _BUSY_SECONDS, _IDLE_SECONDS = 0.3, 5.0
 
 
 def show_sidebar(library: Library, jobs: list[Job], words: Words) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
         st.markdown("## Octavo", anchors=False)
         st.segmented_control(
             "Language",
@@ -31,7 +31,9 @@ def show_sidebar(library: Library, jobs: list[Job], words: Words) -> None:
             label_visibility="collapsed",
         )
     key = f"files-{st.session_state.setdefault('uploads', 0)}"  # a new key empties the box
-    st.file_uploader(words["upload"], accept_multiple_files=True, key=key, on_change=_take_files, args=(library, key))
+    st.container(key=place.language()).file_uploader(
+        words["upload"], accept_multiple_files=True, key=key, on_change=_take_files, args=(library, key)
+    )
     with st.expander(words["options"]):
         st.selectbox(words["reader"], ("auto", "text", "ocr", "vlm"), format_func=words.__getitem__, key="reader")
         st.text_input(words["only_pages"], key="only_pages")

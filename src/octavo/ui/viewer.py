@@ -87,7 +87,7 @@ def show_refusal(library: Library, key: str, words: Words) -> None:
         choices = {**refusal.choices, "password": st.session_state.password}
         place.go(dict([library.add(refusal.name, refusal.locked or b"", choices)]))
 
-    panel("notice", text=markup.notice(refusal.name, refusal.message))
+    panel("notice", text=markup.notice(refusal.name, refusal.message, words.get(f"about_{refusal.problem}", "")))
     if refusal.locked:
         with st.form("unlock", clear_on_submit=True, width=640):
             st.text_input(words["password"], type="password", key="password")

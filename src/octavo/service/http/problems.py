@@ -48,6 +48,6 @@ async def as_problem(_: Request, error: Exception) -> Response:
     headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, UnauthorizedError) else {}
     if isinstance(error, TryLaterError):
         headers["Retry-After"] = str(max(math.ceil(error.seconds), 1))
-    if isinstance(error, OutageError):
+    if isinstance(error, OutageError) and error.detail:
         _LOG.warning("%s", error, extra={"detail": error.detail})
     return problem(error.http_status, error.code, str(error), headers)

@@ -45,13 +45,13 @@ class Database:
         connection.commit()
 
     def read(self, query: sa.Executable) -> list[sa.Row[*tuple[Any, ...]]]:
-        with _as_outage(), self.engine.connect() as db:
+        with as_outage(), self.engine.connect() as db:
             return list(db.execute(query))
 
     @contextmanager
     def write(self, lock: str | None = None) -> Iterator[sa.Connection]:
         """Transactions that name the same lock run one after another."""
-        with _as_outage(), self.engine.begin() as db:
+        with as_outage(), self.engine.begin() as db:
             if self.is_sqlite:
                 db.exec_driver_sql("BEGIN IMMEDIATE")
             elif lock is not None:
@@ -64,7 +64,7 @@ class Database:
 
 
 @contextmanager
-def _as_outage() -> Iterator[None]:
+def as_outage() -> Iterator[None]:
     try:
         yield
     except sa.exc.TimeoutError:

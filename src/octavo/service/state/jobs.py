@@ -25,6 +25,7 @@ from octavo.service.views import event_of
 
 _LOG = logging.getLogger("octavo")
 _WINDOWS_AHEAD = 8  # enough for idle workers to find, and few enough that a huge job is accepted at once
+_RANKED_WINDOWS = 16  # later ones go by the time they were queued, which SQLite keeps only to the second
 _LATE_WRITES = 60  # seconds, after which a folder is erased again: a worker may not yet know that its job has ended
 
 
@@ -139,7 +140,8 @@ class Jobs:
     def _queue_windows(self, db: sa.Connection, job: JobRecord, until: int) -> None:
         if numbers := range(job.windows_queued, min(until, job.windows)):
             for number in numbers:
-                self._queues.add(db, "window", job.id, number, owner=job.owner, rank=job.serial)
+                rank = job.serial * _RANKED_WINDOWS + min(number, _RANKED_WINDOWS - 1)
+                self._queues.add(db, "window", job.id, number, owner=job.owner, rank=rank)
             self._update(db, job.id, windows_queued=numbers.stop)
 
     def _end(self, job_id: str, status: Status, values: dict[str, object]) -> None:

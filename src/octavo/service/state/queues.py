@@ -1,11 +1,11 @@
 """The queues of DBOS. A task is queued in the same transaction as the change that calls for it."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import sqlalchemy as sa
 from dbos import DBOSClient, EnqueueOptions, WorkflowSerializationFormat
 
-from octavo.service.state.database import Database
+from octavo.service.state.database import Database, as_outage
 
 # Each kind of task has a queue and a workflow of its name. Tasks outlive releases, so a workflow's arguments and the
 # order of its steps never change: a new shape takes a new name.
@@ -16,14 +16,30 @@ APPLICATION_VERSION = "1"  # by default DBOS hashes the code, and an upgrade wou
 AS_JSON = WorkflowSerializationFormat.PORTABLE
 
 
+class Pace(NamedTuple):
+    at_once: int  # on one worker
+    poll_seconds: float
+    at_once_for_an_owner: int | None = None
+
+
 class Queues:
     def __init__(self, database: Database) -> None:
-        self.client = DBOSClient(
+        self._client = DBOSClient(
             system_database_engine=database.engine,
             application_name=APPLICATION,
             lazy=True,
             retry_connection_errors=False,
         )
+
+    def open(self, task: Task, pace: Pace) -> None:
+        """The pace of a queue is shared by all workers, and the last to start has its way."""
+        with as_outage():
+            self._client.register_queue(
+                task,
+                worker_concurrency=pace.at_once,
+                partition_worker_concurrency=pace.at_once_for_an_owner,
+                polling_interval_sec=pace.poll_seconds,
+            )
 
     def add(
         self,
@@ -46,4 +62,4 @@ class Queues:
             options["queue_partition_key"] = owner
         if delay:
             options["delay_seconds"] = delay
-        self.client.enqueue_in_transaction(db, options, *arguments)
+        self._client.enqueue_in_transaction(db, options, *arguments)

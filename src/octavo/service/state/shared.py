@@ -40,7 +40,7 @@ class Shared:
                     raise OctavoError(f"{error}: {error.detail}") from None
                 _LOG.warning("%s; waiting", error, extra={"detail": error.detail})
                 time.sleep(2)
-        queues = Queues(self.database)
+        self.queues = queues = Queues(self.database)
         self.graves = Graves(self.database, self.storage)
         self.jobs = Jobs(self.database, self.storage, queues, self.graves)
         self.asks = Asks(self.database, self.storage, queues, self.graves)

@@ -24,6 +24,7 @@ from octavo.workers.messages import FileRef, PageRead, ReadPages
 from octavo.writers.json import write_json
 
 _TICK_SECONDS = 0.5  # between a slow window's reports of its progress, which also tell it of a cancellation
+_FIRST_TICK_SECONDS = 0.15  # someone may be waiting to see the first page
 
 
 class Reading:
@@ -51,7 +52,7 @@ class Reading:
                 ref = FileRef(os.fsencode(file.path), file.sha256, options.password)
                 previous = unread[0] - 1 if unread[0] - 1 in chosen else None
                 window = crew.read(ReadPages(ref, unread, page_settings(options, crew)), keep, previous)
-                while not complete.wait(_TICK_SECONDS):
+                while not complete.wait(_TICK_SECONDS if saved or number else _FIRST_TICK_SECONDS):
                     window.raise_any_error()
                     if len(so_far := drafts.copy()) > saved:
                         patiently(save_window, storage, job, number, so_far)

@@ -17,7 +17,7 @@ from octavo.service.errors import OutageError, patiently
 from octavo.service.logs import log_as_json
 from octavo.service.readers import Readers
 from octavo.service.slot import Slot
-from octavo.service.state.queues import APPLICATION, APPLICATION_VERSION, Task
+from octavo.service.state.queues import APPLICATION, APPLICATION_VERSION, Pace, Task
 from octavo.service.state.shared import Shared
 from octavo.service.webhooks import networks_of
 from octavo.service.worker.answering import answer, start_model
@@ -26,7 +26,7 @@ from octavo.service.worker.janitor import tidy
 from octavo.service.worker.model_watch import ModelWatch
 from octavo.service.worker.notifying import notify
 from octavo.service.worker.reading import Reading
-from octavo.service.worker.workflows import Duty, declare, open_queue
+from octavo.service.worker.workflows import Duty, declare
 from octavo.service_options import ServiceOptions
 from octavo.vlm.host import ModelHost
 from octavo.workers.pool import POOL
@@ -72,11 +72,11 @@ class Worker:
         if self._service.role != "model":
             # Two more windows than readers, so that none idles between polls; and as many again for other keys.
             reading, windows = Reading(shared, self._readers, self._copies), self._readers.size + 2
-            duties["window"] = Duty(reading.read_window, 2 * windows, 0.25, at_once_for_an_owner=windows)
-            duties["assembly"] = Duty(reading.assemble, 2, 0.5)
-            duties["webhook"] = Duty(partial(notify, shared, self._allowed), 32, 1)
+            duties["window"] = Duty(reading.read_window, Pace(2 * windows, 0.25, at_once_for_an_owner=windows))
+            duties["assembly"] = Duty(reading.assemble, Pace(2, 0.5))
+            duties["webhook"] = Duty(partial(notify, shared, self._allowed), Pace(32, 1))
         if host := self._host:
-            duties["ask"] = Duty(partial(answer, shared.asks, host), host.card.concurrency + 2, 0.1)
+            duties["ask"] = Duty(partial(answer, shared.asks, host), Pace(host.card.concurrency + 2, 0.1))
         return duties
 
     def _launch(self, shared: Shared, duties: dict[Task, Duty]) -> None:
@@ -94,10 +94,9 @@ class Worker:
         log_as_json()  # again, since DBOS brings a handler of its own
         for task, duty in duties.items():
             declare(task, duty, shared.jobs, _NEXT_UP.get(task, [task]))
+            patiently(shared.queues.open, task, duty.pace)
         DBOS.listen_queues(list(duties))
         DBOS.launch()
-        for task, duty in duties.items():
-            open_queue(task, duty)
 
     def _adjust(self) -> None:
         """Above the watermark, one page is read at a time, or one request is sent to the model."""

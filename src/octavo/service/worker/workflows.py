@@ -11,7 +11,7 @@ from octavo.service import metrics
 from octavo.service.errors import patiently
 from octavo.service.logs import JOB
 from octavo.service.state.jobs import Jobs
-from octavo.service.state.queues import AS_JSON, Task
+from octavo.service.state.queues import AS_JSON, Pace, Task
 
 OF_A_JOB: tuple[Task, ...] = ("window", "assembly")  # if one of these fails for good, so does its job
 
@@ -22,9 +22,7 @@ _RECOVERIES = 50  # every restart is charged to every task in the process, so th
 
 class Duty(NamedTuple):
     perform: Callable[..., None]  # its first argument is the id of a job, or of an ask
-    at_once: int  # on one worker
-    poll_seconds: float
-    at_once_for_an_owner: int | None = None
+    pace: Pace
 
 
 def declare(task: Task, duty: Duty, jobs: Jobs, next_up: list[Task]) -> None:
@@ -56,17 +54,6 @@ def declare(task: Task, duty: Duty, jobs: Jobs, next_up: list[Task]) -> None:
             fail(subject, getattr(cause, "code", ""), f"its {task} failed {_TRIES} times; the worker's log says why")
         for queue in next_up:
             DBOS.wake_queue(queue)
-
-
-def open_queue(task: Task, duty: Duty) -> None:
-    """The settings of a queue are shared by all workers, and the last to start has its way."""
-    DBOS.register_queue(
-        task,
-        worker_concurrency=duty.at_once,
-        partition_worker_concurrency=duty.at_once_for_an_owner,
-        polling_interval_sec=duty.poll_seconds,
-        on_conflict="always_update",
-    )
 
 
 def give_up(jobs: Jobs, job_id: str, error: OctavoError) -> None:
