@@ -23,11 +23,12 @@ JOBS, WINDOW, OUTAGE_SECONDS = 200, 4, 10
 
 def ask(apis: list[Octavo], method: str, path: str, **more: object) -> httpx.Response:
     """As a client behind a load balancer would, until there is an answer."""
-    while True:
+    for _ in range(600):
         with suppress(httpx.TransportError):
             if (reply := random.choice(apis).http.request(method, path, **more)).status_code != 503:
                 return reply.raise_for_status()
         time.sleep(0.2)
+    raise TimeoutError(f"no API answered {method} {path}")
 
 
 def make_trouble(processes: list[Octavo], servers: list, progress: list[str], tally: Counter) -> None:
@@ -68,7 +69,7 @@ def main() -> None:
 
         sizes, ids, tally = [random.randint(2, 60) for _ in range(JOBS)], [], Counter()
         documents = {size: numbered_pages(size) for size in set(sizes)}
-        trouble = threading.Thread(target=make_trouble, args=(apis + workers, [s3, postgres], ids, tally))
+        trouble = threading.Thread(target=make_trouble, args=(apis + workers, [s3, postgres], ids, tally), daemon=True)
         trouble.start()
         for number, size in enumerate(sizes):
             request = {"files": {"file": (f"{number}.pdf", documents[size])}, "data": {"webhook_url": receiver.url}}

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from octavo.inputs import open_input
 from octavo.options import make_options
-from octavo.pipeline import Job
+from octavo.pipeline import Pipeline
 from octavo.vlm.engine import NoReadingError
 from octavo.vlm.local import row
 from octavo.vlm.meter import Meter
@@ -47,7 +47,7 @@ def main(pages: list[str]) -> None:
             print(page, flush=True)
             path, _, number = page.partition(":")
             with open_input(path) as file, closing(PageStore()) as store:
-                Job(file, replace(options, pages=number or "1"), crew).run(store)
+                Pipeline(file, replace(options, pages=number or "1"), crew).run(store)
     print(f"In all: {compared(**totals)}")
 
 

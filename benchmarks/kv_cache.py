@@ -15,7 +15,7 @@ from tiny_model import make_tiny_model, scripted
 
 from octavo.inputs import open_input
 from octavo.options import make_options
-from octavo.pipeline import Job
+from octavo.pipeline import Pipeline
 from octavo.vlm.budget import usual_prompt
 from octavo.workers.crew import Crew
 from octavo.workers.store import PageStore
@@ -34,7 +34,7 @@ def main() -> None:
                 with Crew(options) as crew, open_input(numbered_pages(count)) as file, closing(PageStore()) as store:
                     host, steps = crew.model, []
                     host.engine.meter.on_step = steps.append
-                    report = Job(file, options, crew).run(store).report
+                    report = Pipeline(file, options, crew).run(store).report
                     read = sum(page.reader == "vlm" for page in report.pages)
                     planned = host.plan.kv_bytes(usual_prompt(host.dialect, host.plan.pages))
                     first, last = median(steps[: len(steps) // 10]), median(steps[-len(steps) // 10 :])

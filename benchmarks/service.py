@@ -17,7 +17,7 @@ from servers import Octavo, submit
 
 from octavo.inputs import open_input
 from octavo.options import Options
-from octavo.pipeline import Job
+from octavo.pipeline import Pipeline
 from octavo.readers.settings import OcrMeans
 from octavo.workers.crew import Crew
 from octavo.workers.ocr_supply import OcrSupply
@@ -30,7 +30,7 @@ def needs_no_ocr(path: Path) -> bool:
     """Without weights, a page that wants OCR for any part of it fails or falls back."""
     options = Options(workers=0, images=False)
     with open_input(path) as file, Crew(options, NoOcr(options)) as crew, closing(PageStore()) as store:
-        report = Job(file, options, crew).run(store).report
+        report = Pipeline(file, options, crew).run(store).report
     return report.complete and not report.fallbacks
 
 

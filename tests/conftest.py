@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from contextlib import closing
@@ -13,6 +14,8 @@ import octavo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell ignores it, and so would our children
 
 ROOT = Path(__file__).parent.parent
 OCR_MODELS = Path(find_spec("rapidocr").origin).parent / "models"

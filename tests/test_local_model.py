@@ -16,7 +16,7 @@ from tiny_model import BYTES_PER_TOKEN, make_tiny_model, scripted
 import octavo
 from octavo.inputs import open_input
 from octavo.options import make_options
-from octavo.pipeline import Job
+from octavo.pipeline import Pipeline
 from octavo.vlm.budget import usual_prompt
 from octavo.vlm.dialect import Size
 from octavo.vlm.engine import Request
@@ -38,7 +38,7 @@ def run(folder, pages, policy, **options):
     config = {"weight_path": folder, "precision": "fp32", "context_policy": policy}
     options = make_options({"reader": "vlm", "device": "cpu", "max_dpi": 40, "model_config": config, **options})
     with Crew(options) as crew, open_input(numbered_pages(pages)) as file, closing(PageStore()) as store:
-        report = Job(file, options, crew).run(store).report
+        report = Pipeline(file, options, crew).run(store).report
         return crew.model, [page.reader for page in report.pages]
 
 

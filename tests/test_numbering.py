@@ -1,6 +1,8 @@
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
-from octavo.numbering import read_label
+from octavo.numbering import read_label, roman_value
 
 
 @pytest.mark.parametrize(
@@ -43,3 +45,39 @@ def test_an_ambiguous_label_has_both_readings():
 )
 def test_text_that_has_no_label(text):
     assert read_label(text) is None
+
+
+PIECES = [
+    *"第章节条附录件零一二十百两（）().、．:§-[] ①⒛❿㈩•０３٣²ſİKAaiIVXLx0139",
+    "Part ",
+    "Item ",
+    "Section ",
+    "Six",
+    "aa",
+    "01",
+]
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.sampled_from(PIECES), max_size=7).map("".join))
+@example("Part ſix")
+def test_any_line_has_a_sound_label_or_none(text):
+    if label := read_label(text):
+        assert text.startswith(label.text)
+        assert bool(label.readings) == (label.form != "bullet")
+        assert all(reading.path and min(reading.path) >= 0 for reading in label.readings)
+
+
+@given(st.integers(1, 9999))
+def test_a_chinese_number_is_read_back(number):
+    places = zip(f"{number:04}", ("千", "百", "十", ""), strict=True)
+    spelt = "".join("零" if digit == "0" else "零一二三四五六七八九"[int(digit)] + unit for digit, unit in places)
+    spelt = spelt.replace("零零", "零").strip("零")
+    assert read_label(f"第{spelt}条 总则").readings[0].path == (number,)
+
+
+@given(st.integers(1, 89))
+def test_a_roman_number_is_read_back(number):
+    tens = ["", "X", "XX", "XXX", "XL", "L", "LX", "LXX", "LXXX"]
+    units = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
+    assert roman_value(tens[number // 10] + units[number % 10]) == number

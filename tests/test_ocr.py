@@ -177,3 +177,14 @@ def test_the_bowls_of_large_letters_are_no_checkboxes():
     pdf.text(50, 90, title, "Helvetica", 19)
     pdf.paragraph(pdf.paragraph(120, x=50, width=380, size=9), x=50, width=380, size=9)
     assert tree_of(parse_image(worn(image_of(pdf)))) == [(1, title)]
+
+
+def test_mathematics_is_no_heading_and_the_command_says_what_would_read_it(cli, tmp_path):
+    pdf = Pdf(480, 340)
+    pdf.paragraph(70, x=50, width=380)
+    pdf.text(50, 150, "3. Find lim sin x + cos y", size=16)
+    pdf.paragraph(185, x=50, width=380)
+    (tmp_path / "exam.png").write_bytes(encoded(image_of(pdf)))
+    result = cli("exam.png", "-o", "-")
+    assert ("Find lim" in result.stdout, "#" in result.stdout) == (True, False)
+    assert "page 1: OCR reads formulas and handwriting only roughly; --model" in result.stderr

@@ -1,4 +1,4 @@
-"""The public surface. Programs rely on every line of data/surface.txt: add lines to it, and never change or remove one."""
+"""The public surface. Programs rely on each line of data/surface.txt: add lines, and never change or remove one."""
 
 import inspect
 import re

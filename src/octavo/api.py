@@ -15,7 +15,7 @@ from octavo.errors import InputError, OptionsError
 from octavo.inputs import Input, name_of, open_input
 from octavo.model import Page, Report
 from octavo.options import Options, OptionValues, make_options
-from octavo.pipeline import Job
+from octavo.pipeline import Pipeline
 from octavo.structure.assembly import Assembly
 from octavo.workers.crew import Crew
 from octavo.workers.store import PageStore
@@ -32,7 +32,7 @@ def parse(source: Input, **options: Unpack[OptionValues]) -> Document:
     if "overlay" in (chosen.output_format or ()):
         raise OptionsError("an overlay is drawn on the PDF itself, so only convert can write one")
     with open_input(source) as file, closing(PageStore()) as store, Crew(chosen) as crew:
-        result = Job(file, chosen, crew).run(store)
+        result = Pipeline(file, chosen, crew).run(store)
         return Document(replace(result, picture=store.pictures().get), chosen)
 
 
@@ -51,11 +51,11 @@ def stream(source: Input, **options: Unpack[OptionValues]) -> Iterator[Page]:
 
 def _stream(source: Input, options: Options) -> Iterator[Page]:
     with open_input(source) as file, closing(PageStore()) as store, Crew(options) as crew:
-        job = Job(file, options, crew)
+        pipeline = Pipeline(file, options, crew)
         context: list[int] = []
-        for window in job.read(store, ahead=2 * crew.size):
+        for window in pipeline.read(store, ahead=2 * crew.size):
             context = context[-_CONTEXT_PAGES:] + window
-            assembly = Assembly(partial(store.pages, context), job.facts.bookmarks)
+            assembly = Assembly(partial(store.pages, context), pipeline.facts.bookmarks)
             yield from [page for page in map(assembly.finish, store.pages(context)) if page.number >= window[0]]
 
 

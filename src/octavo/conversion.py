@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from octavo.inputs import Input, open_input
 from octavo.model import Report
 from octavo.options import Options
-from octavo.pipeline import Job, Progress
+from octavo.pipeline import Pipeline, Progress
 from octavo.workers.crew import Crew
 from octavo.workers.store import PageStore, remove_store
 from octavo.writers.files import Target, make_folder, remove_leftovers, write_whole
@@ -33,19 +33,19 @@ def convert_file(
 ) -> Outcome:
     """With `keep_receipt`, a note that the file is done stays in its store, for a batch that may yet be killed."""
     with open_input(source) as file:
-        job = Job(file, replace(options, output_format=tuple(target.files)), crew)
+        pipeline = Pipeline(file, replace(options, output_format=tuple(target.files)), crew)
         make_folder(target.store.parent)
-        with closing(PageStore(target.store, job.store_key)) as store:
+        with closing(PageStore(target.store, pipeline.store_key)) as store:
             receipt = _receipt_name(options)
             if (done := store.note(receipt)) and all(path.exists() for path in target.files.values()):
-                outcome = Outcome(msgspec.msgpack.decode(done, type=Report), len(job.numbers))
+                outcome = Outcome(msgspec.msgpack.decode(done, type=Report), len(pipeline.numbers))
             else:
                 remove_leftovers(target)
-                result = job.run(store, progress)
+                result = pipeline.run(store, progress)
                 write_files(result, target, options)
                 if "overlay" in target.files:
-                    _write_overlays(result, job, crew, target)
-                outcome = Outcome(result.report, job.resumed)
+                    _write_overlays(result, pipeline, crew, target)
+                outcome = Outcome(result.report, pipeline.resumed)
                 if keep_receipt and result.report.complete:
                     store.clear()
                     store.set_note(receipt, msgspec.msgpack.encode(result.report))
@@ -59,11 +59,11 @@ def _receipt_name(options: Options) -> str:
     return "done " + hashlib.sha256(msgspec.json.encode(shaping)).hexdigest()
 
 
-def _write_overlays(result: Result, job: Job, crew: Crew, target: Target) -> None:
+def _write_overlays(result: Result, pipeline: Pipeline, crew: Crew, target: Target) -> None:
     from octavo.writers.overlay import OVERLAY_DPI, draw_overlay
 
     for page in result.pages:
         if page.width:
-            pixels = crew.render(job.ref, page.number, OVERLAY_DPI)
+            pixels = crew.render(pipeline.ref, page.number, OVERLAY_DPI)
             picture = draw_overlay(page, pixels.width, pixels.height, pixels.rgb)
             write_whole(target.files["overlay"] / f"page-{page.number:04}.png", [picture])

@@ -75,6 +75,7 @@ class DraftBlock(Struct, array_like=True, gc=False):
     generated: bool = False
     carries_on: bool = False  # a reader saw that it is the rest of an earlier block
     goes_on: bool = False  # or that a later one is its rest
+    in_formula: bool = False  # on a scan, where fractions and limits make a line measure as large type
 
     @property
     def text(self) -> str:

@@ -36,6 +36,11 @@ FURNITURE: frozenset[Kind] = frozenset({"header", "footer", "page_number", "wate
 _FORMULA = re.compile(r"\s*(?:[=@＝＠]|[-+－＋](?![\d.,%\s-]*$))|[\t\r]")
 
 
+def is_body(kind: Kind) -> bool:
+    """Whether such a block stands in the run of the text, and so can meet another across a page break."""
+    return kind not in FURNITURE and kind != "footnote"
+
+
 class Box(NamedTuple):
     """Points from the top left of the page as a viewer shows it."""
 

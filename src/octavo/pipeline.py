@@ -30,7 +30,7 @@ Progress = Callable[[int, int], None]  # pages done, and pages in all
 _SMALLEST_WINDOW = 4  # fewer pages do not repay starting another worker
 
 
-class Job:
+class Pipeline:
     """Opening the file comes first, so a password is checked before any stored page is used."""
 
     def __init__(self, file: InputFile, options: Options, crew: Crew) -> None:

@@ -25,8 +25,14 @@ is_figure = re.compile(
     r"[-+−–(（<>≤≥~±$€£¥ ]*[\d.,]*\d[\d.,% ]*(?:[eE][-+]?\d+)?[)）%*†‡xX ]*|[$ ]*[-–—−]+ ?%?|[nN][./]?[aA]\.?"
     r"|[(\[]-?[\d.,]+ ?[-–,] ?-?[\d.,]+[)\]]"
 ).fullmatch
+is_year = re.compile(r"(?:19|20)\d\d").fullmatch
 _SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’)）\]」』】]*$")
 _CLAUSE_END = re.compile(r"(?:[.!?:;。！？：；…][\"'”’)）\]」』】]*|[;,] (?:and|or))$")
+
+
+def is_amount(text: str) -> bool:
+    """A figure that is not a year, since years head columns."""
+    return bool(is_figure(text)) and not is_year(text)
 
 
 def ends_sentence(text: str) -> bool:

@@ -12,7 +12,7 @@ from octavo.bench.figures import Curve, Trace
 from octavo.conversion import convert_file
 from octavo.inputs import open_input
 from octavo.options import Options
-from octavo.pipeline import Job
+from octavo.pipeline import Pipeline
 from octavo.workers.crew import Crew
 from octavo.workers.pool import POOL
 from octavo.workers.store import PageStore
@@ -50,7 +50,7 @@ class InProcess:
         threading.Thread(target=watch_memory, daemon=True).start()
         try:
             with open_input(file) as opened, closing(PageStore()) as store, tempfile.TemporaryDirectory() as folder:
-                result = Job(opened, self._options, self._crew).run(store, count)
+                result = Pipeline(opened, self._options, self._crew).run(store, count)
                 structured_at = time.perf_counter()
                 write_files(result, plan_target(Path(folder), "document", self._options.output_format), self._options)
                 later = {"structure": structured_at - read_at[0], "write": time.perf_counter() - structured_at}

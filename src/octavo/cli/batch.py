@@ -16,7 +16,7 @@ from octavo.conversion import Outcome, convert_file
 from octavo.errors import InputError, OptionsError, OutputError
 from octavo.inputs import SUFFIXES, name_of, open_input
 from octavo.options import DEFAULT_FORMATS, Options
-from octavo.pipeline import Job
+from octavo.pipeline import Pipeline
 from octavo.workers.crew import Crew
 from octavo.workers.store import PageStore, remove_store
 from octavo.writers.files import Target, format_of, plan_target, stem_of
@@ -112,7 +112,7 @@ def _print_all(files: list[Path], options: Options, crew: Crew, console: Console
     options = replace(options, images=False, output_format=(kind,))
     for index, file in enumerate(files):
         with console.working_on(file) as progress, open_input(file) as opened, closing(PageStore()) as store:
-            result = Job(opened, options, crew).run(store, progress)
+            result = Pipeline(opened, options, crew).run(store, progress)
             console.hide_progress()
             try:
                 sys.stdout.write("\n" if index and kind == "markdown" else "")

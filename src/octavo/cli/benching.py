@@ -16,7 +16,7 @@ from octavo.cli.batch import find_files
 from octavo.cli.console import INCOMPLETE, Console
 from octavo.inputs import open_input
 from octavo.options import Options
-from octavo.pipeline import Job
+from octavo.pipeline import Pipeline
 from octavo.service.client import Client
 from octavo.workers.crew import Crew
 from octavo.writers.files import make_folder, write_whole
@@ -56,6 +56,6 @@ def _usable(files: list[Path], given: Options, console: Console) -> list[Path]:
     with Crew(options) as crew:
         for path in files:
             with console.working_on(path), open_input(path) as file:
-                Job(file, options, crew)
+                Pipeline(file, options, crew)
                 usable.append(path)
     return usable

@@ -16,7 +16,7 @@ from octavo.errors import OptionsError
 from octavo.inputs import open_input
 from octavo.model import Failure
 from octavo.options import Options
-from octavo.pipeline import Job, Progress
+from octavo.pipeline import Pipeline, Progress
 from octavo.quality.acceptance import Misplaced, TableBreak, check_tree, table_breaks
 from octavo.quality.outline_file import read_outline_file
 from octavo.workers.crew import Crew
@@ -69,17 +69,17 @@ def _check(
     file: Path, kind: str | None, given: list[Bookmark] | None, options: Options, crew: Crew, progress: Progress | None
 ) -> Checked:
     with open_input(file) as opened, closing(PageStore()) as store:
-        job = Job(opened, options, crew)
-        result = job.run(store, progress, use_outline=False)
+        pipeline = Pipeline(opened, options, crew)
+        result = pipeline.run(store, progress, use_outline=False)
     checked = Checked(
         printable(str(file)), table_breaks(result.pages, result.report.doubtful_joins), result.report.failures
     )
     references = (
         {"outline": given}
         if given
-        else {"bookmarks": job.facts.bookmarks, "contents": job.assembly.tree.printed_contents}
+        else {"bookmarks": pipeline.facts.bookmarks, "contents": pipeline.assembly.tree.printed_contents}
     )
-    pages = set(job.numbers)
+    pages = set(pipeline.numbers)
     for name, entries in references.items():
         entries = [
             entry for entry in entries if options.pages is None or entry.page in pages or (given and not entry.page)

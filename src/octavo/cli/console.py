@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import rich.progress
 
 INCOMPLETE = 3
+_NEEDS_MODEL = ": OCR reads formulas and handwriting only roughly; --model or --vllm-endpoint would do better"
 _BAR_FROM_PAGES = 8  # a shorter run is over before a bar could be drawn
 
 
@@ -86,6 +87,8 @@ class Console:
             pages_by_cause[f" could not be read ({failure.reason}): {failure.message}"].append(failure.page)
         for fallback in report.fallbacks:
             pages_by_cause[f": {fallback.message}"].append(fallback.page)
+        for page in sorted({region.page for region in report.doubtful_regions if region.reason != "unclear"}):
+            pages_by_cause[_NEEDS_MODEL].append(page)
         for cause, pages in pages_by_cause.items():
             self.say(f"{file}: page{'s' * (len(pages) > 1)} {_ranges(pages)}{cause}")
         with self._lock:

@@ -12,7 +12,7 @@ from octavo.errors import OctavoError
 from octavo.inputs import open_input
 from octavo.ocr.weights import are_fetched
 from octavo.options import Options, usable_cores
-from octavo.pipeline import Job
+from octavo.pipeline import Pipeline
 from octavo.sample import SAMPLE_WORDS, sample_pdf
 from octavo.version import __version__
 from octavo.workers.crew import Crew
@@ -45,7 +45,7 @@ def check_readers(options: Options) -> Iterator[Diagnosis]:
 def _read_sample(part: str, options: Options, remedy: str) -> Diagnosis:
     try:
         with open_input(sample_pdf()) as file, Crew(options) as crew, closing(PageStore()) as store:
-            (page,) = Job(file, options, crew).run(store).pages
+            (page,) = Pipeline(file, options, crew).run(store).pages
     except OctavoError as error:
         return Diagnosis(part, "failed", str(error), remedy)
     if page.reader == options.reader and any(SAMPLE_WORDS in block.text for block in page.blocks):

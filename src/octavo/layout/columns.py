@@ -1,8 +1,4 @@
-"""Splits a region at the gutters between its columns, into flows that each read straight down.
-
-A channel of white space may be a gutter, or the gap between two columns of a table. The text on both sides tells
-which, and so does the drawing order: columns are drawn one after the other, and a table row by row.
-"""
+"""Splits a region at the gutters between its columns, into flows that each read straight down."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -12,14 +8,19 @@ from operator import itemgetter
 
 from msgspec import Struct
 
-from octavo.canvas import bounds
-from octavo.layout.lines import Item, Line, Solid, by_left, by_top
+from octavo.layout.gutters import (
+    COLUMN_ROWS,
+    Sides,
+    are_columns,
+    are_side_headings,
+    crossing_rules,
+    has_solid,
+    is_prose,
+)
+from octavo.layout.lines import Item, Line, by_left, by_top
 from octavo.layout.sheet import Sheet
-from octavo.numbering import is_label
-from octavo.prose import ends_clause, is_figure
 
 _NARROWEST_GUTTER = 0.6
-_COLUMN_ROWS = 5  # fewer rows side by side may be one row of a table
 _SECTION_GAP = 3.0
 _DEEPEST_SPLIT = 12
 
@@ -44,11 +45,6 @@ class Channel(Struct):
     right: float
     start: int
     stop: int
-
-
-class Sides(Struct):
-    left: list[Item]
-    right: list[Item]
 
 
 def flow_of(items: list[Item]) -> Flow:
@@ -87,9 +83,9 @@ def split_columns(flow: Flow, sheet: Sheet, *, eager: bool, depth: int = 0) -> l
 def _side_flows(sides: Sides, flow: Flow, sheet: Sheet) -> tuple[Flow, Flow]:
     """Short lines do not show how wide their column is; it may reach to whatever stands beside it."""
     left, right = flow_of(sides.left), flow_of(sides.right)
-    if not _is_prose(sides.left, 2):
+    if not is_prose(sides.left, 2):
         left.right = max(left.right, right.left - 2 * sheet.em)
-    if not _is_prose(sides.right, 2):
+    if not is_prose(sides.right, 2):
         right.right = max(right.right, flow.right)
     return left, right
 
@@ -162,18 +158,18 @@ def _column_stretches(bands: list[Band], channel: Channel, sheet: Sheet, eager: 
     groups = list(_drawn_together(bands, channel, x, sheet))
     found = []
     for start, stop in groups:
-        if stop - start == 1 and len(bands[start].items) < 3 and not eager and not _has_solid(bands[start].items):
+        if stop - start == 1 and len(bands[start].items) < 3 and not eager and not has_solid(bands[start].items):
             continue
         sides = _sides(bands[start:stop], x)
         if not (sides.left and sides.right):
             continue
         if eager and stop < channel.stop and _hangs_below(bands[stop], bands[stop - 1], x):
             sides.right += bands[stop].items
-        if _are_columns(sides, x, sheet, eager):
+        if are_columns(sides, x, sheet, eager):
             found.append((start, stop))
-    if not found and len(groups) >= _COLUMN_ROWS:
+    if not found and len(groups) >= COLUMN_ROWS:
         whole = _sides(bands[channel.start : channel.stop], x)
-        if _is_prose(whole.left, 6, 0.7) and _is_prose(whole.right, 6, 0.7) and _crossing_rules(whole, x, sheet) < 2:
+        if is_prose(whole.left, 6, 0.7) and is_prose(whole.right, 6, 0.7) and crossing_rules(whole, x, sheet) < 2:
             found = [(channel.start, channel.stop)]
     stretches: list[tuple[int, int]] = []
     for (start, stop), limit in zip(found, [*(start for start, _ in found[1:]), channel.stop], strict=False):
@@ -202,7 +198,7 @@ def _drawn_together(bands: list[Band], channel: Channel, x: float, sheet: Sheet)
     cuts.update(i for i in range(1, paired + 1) if inside[i].top - inside[i - 1].bottom > _SECTION_GAP * em and i < 3)
     if len(cuts) < len(inside) - 1:
         sides = _sides(inside, x)
-        if len(sides.left) < 0.5 * len(sides.right) and _are_side_headings(sides):
+        if len(sides.left) < 0.5 * len(sides.right) and are_side_headings(sides):
             headed = [any(item.left < x for item in band.items) for band in inside]
             cuts = {i for i in range(1, len(inside)) if headed[i] != headed[i - 1]}
     for start, stop in pairwise([0, *sorted(cuts), len(inside)]):
@@ -212,7 +208,7 @@ def _drawn_together(bands: list[Band], channel: Channel, x: float, sheet: Sheet)
 def _clear_breaks(bands: list[Band], x: float, em: float) -> set[int]:
     """With no drawing order to go by, only a wide space right across the page ends a set of columns."""
     sides = _sides(bands, x)
-    if any(len(side) < 3 and not _has_solid(side) for side in (sides.left, sides.right)) and len(bands) > _COLUMN_ROWS:
+    if any(len(side) < 3 and not has_solid(side) for side in (sides.left, sides.right)) and len(bands) > COLUMN_ROWS:
         return set(range(1, len(bands)))  # a stray word or two is no column
     return {i for i in range(1, len(bands)) if bands[i].top - bands[i - 1].bottom > _SECTION_GAP * em}
 
@@ -238,95 +234,3 @@ def _reach_down(bands: list[Band], stop: int, limit: int, x: float) -> int:
             break
         stop += 1
     return stop
-
-
-def _has_solid(items: list[Item]) -> bool:
-    return any(isinstance(item, Solid) for item in items)
-
-
-def _lines(items: list[Item]) -> list[Line]:
-    return [item for item in items if isinstance(item, Line)]
-
-
-def _are_columns(sides: Sides, x: float, sheet: Sheet, eager: bool) -> bool:
-    left, right = _lines(sides.left), _lines(sides.right)
-    if bounds(sides.left).overlap_y(bounds(sides.right)) <= 0:
-        return False
-    solids = [item for item in (*sides.left, *sides.right) if isinstance(item, Solid)]
-    if any(solid.height > 3 * sheet.em for solid in solids) or (eager and solids):
-        return True
-    if not left or not right or _are_labels(left) or (not sheet.drawn_in_order and _are_labels(right)):
-        return False
-    rows = sorted(len({round(line.baseline) for line in side}) for side in (left, right))
-    if eager and _are_side_headings(sides):
-        return True
-    if rows[1] < 2:
-        return False
-    one_by_one = _switches(sides) <= max(2, rows[0] // 4) if sheet.drawn_in_order else _run_on(left) and _run_on(right)
-    if eager:
-        return one_by_one or _aligned_share(left, right) < 0.5
-    if rows[1] < 3 or _are_side_headings(sides):
-        return False
-    if _is_prose(sides.left, 3) and _is_prose(sides.right, 3):
-        return _crossing_rules(sides, x, sheet) < 2 or (one_by_one and rows[0] > 12)
-    if rows[0] < _COLUMN_ROWS and rows[1] < 3 * _COLUMN_ROWS:
-        return False
-    if _aligned_share(left, right) < 0.6:
-        return (one_by_one or _is_prose(sides.left, 5) or _is_prose(sides.right, 5)) and _crossing_rules(
-            sides, x, sheet
-        ) < 2
-    nearest = min(line.right for line in right)
-    first_column = [line for line in right if line.left < nearest]
-    numeric = sum(1 for line in first_column if is_figure(line.text)) > 0.5 * len(first_column)
-    return one_by_one and not numeric and _crossing_rules(sides, x, sheet) < 2
-
-
-def _is_prose(items: list[Item], least: int, share: float = 0.5) -> bool:
-    lines = _lines(items)
-    return sum(line.is_long for line in lines) >= max(least, share * len(lines))
-
-
-def _are_labels(lines: list[Line]) -> bool:
-    """Bullets, clause numbers or line numbers, which belong to the text on their right."""
-    return all(len(line.text) < 3 or line.text.isdigit() or is_label(line.text) for line in lines)
-
-
-def _are_side_headings(sides: Sides) -> bool:
-    left, right = _lines(sides.left), _lines(sides.right)
-    if not left or not right or not any(line.is_long for line in right):
-        return False
-    body = max(right, key=lambda line: line.width)
-    stands_out = all((line.bold and not body.bold) or line.size > 1.1 * body.size for line in left)
-    return stands_out and max(line.width for line in left) < 0.6 * body.width and not _are_labels(left)
-
-
-def _run_on(lines: list[Line]) -> bool:
-    """Whether lines read downwards, as a column's do: they are close together, and their sentences carry on."""
-    steps = [(a, b) for a, b in pairwise(sorted(lines, key=by_top)) if b.top - a.bottom < a.size]
-    wraps = sum(
-        not ends_clause(a.text) and (b.text[0].islower() or (a.is_long and not b.text[0].isascii())) for a, b in steps
-    )
-    return wraps >= 0.3 * len(lines)
-
-
-def _switches(sides: Sides) -> int:
-    drawn = sorted(
-        (item.order, side)
-        for side, items in enumerate((sides.left, sides.right))
-        for item in items
-        if item.order is not None
-    )
-    return sum(one[1] != other[1] for one, other in pairwise(drawn))
-
-
-def _aligned_share(left: list[Line], right: list[Line]) -> float:
-    few, many = sorted(({round(line.baseline) for line in side} for side in (left, right)), key=len)
-    return sum(bool({y - 1, y, y + 1} & many) for y in few) / len(few)
-
-
-def _crossing_rules(sides: Sides, x: float, sheet: Sheet) -> int:
-    area, reach = bounds((*sides.left, *sides.right)), 1.2 * sheet.em
-    return sum(
-        rule.left < x - reach and x + reach < rule.right and area.top - reach < rule.top < area.bottom + reach
-        for rule in sheet.horizontals
-    )

@@ -11,7 +11,7 @@ from octavo.layout.sheet import Sheet
 from octavo.model import Span
 from octavo.prose import is_caption, is_figure, is_source_note, reading_length
 
-_SMALLEST_PICTURE, _SMALLEST_DRAWING = 1.8, 3.5
+SMALLEST_PICTURE, _SMALLEST_DRAWING = 1.8, 3.5
 _PART_GAP = 1.2  # between the parts of one drawing
 _LABEL_REACH = 1.6
 _PANEL_TEXT = 0.2  # the share of an area that text covers when the graphics are only its background
@@ -161,7 +161,7 @@ def _is_legend(line: Line) -> bool:
 
 
 def _is_figure(cluster: Cluster, lines: list[Line], em: float) -> bool:
-    if min(cluster.width, cluster.height) < (_SMALLEST_PICTURE if cluster.pictures else _SMALLEST_DRAWING) * em:
+    if min(cluster.width, cluster.height) < (SMALLEST_PICTURE if cluster.pictures else _SMALLEST_DRAWING) * em:
         return _is_pictured_line(cluster, lines, em)
     if cluster.pictures == cluster.parts:
         return True

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from octavo.canvas import Rect, Run, Style
+from octavo.canvas import Rect, Run, Style, bounds
 from octavo.draft import DraftBlock
 from octavo.numbering import CHECKBOXES
 from octavo.prose import has_cjk, reading_length
@@ -244,10 +244,8 @@ def _turned_lines(runs: list[Run]) -> list[Line]:
     for chain in chains:
         first = chain[0]
         text = first.text + "".join(" " * run.spaced + run.text for run in chain[1:])
-        left, top = min(run.left for run in chain), min(run.top for run in chain)
-        right, bottom = max(run.right for run in chain), max(run.bottom for run in chain)
-        whole = replace(first, left=left, top=top, right=right, bottom=bottom, text=text, baseline=bottom)
-        lines.append(make_line([whole]))
+        place = bounds(chain)
+        lines.append(make_line([replace(first.moved_to(place.box), text=text, baseline=place.bottom)]))
     return lines
 
 

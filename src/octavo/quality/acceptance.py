@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from octavo.draft import Bookmark
-from octavo.model import FURNITURE, Block, Finding, OutlineEntry, Page
+from octavo.model import Block, Finding, OutlineEntry, Page, is_body
 from octavo.structure.headings.candidates import title_key
 from octavo.structure.headings.listings import begin_alike, longest_ordered, nearly_equal, title_keys
 
@@ -86,7 +86,7 @@ def table_breaks(pages: Iterable[Page], doubts: list[Finding]) -> list[TableBrea
     breaks = []
     last: tuple[int, Block] | None = None
     for page in pages:
-        content = [block for block in page.blocks if block.kind not in FURNITURE and block.kind != "footnote"]
+        content = [block for block in page.blocks if is_body(block.kind)]
         first = content[0] if content else None
         if first and first.table and (first.continues or (last and last[0] == page.number - 1 and last[1].table)):
             found = TableBreak(page.number - 1, "kept apart", 0, doubted.get(page.number))

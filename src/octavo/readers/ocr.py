@@ -105,7 +105,8 @@ def _lay_out(canvas: Canvas, doubts: list[DraftDoubt], *, is_excerpt: bool) -> l
     written = [Rect(*doubt.box) for doubt in doubts if doubt.reason == "handwriting"]
     for block in walk(blocks) if doubts else ():
         block.handwritten |= block.setting is not None and _lies_in(block, written)
-        if block.kind == "paragraph" and _lies_in(block, formulas) and not _WORDS.search(block.text):
+        block.in_formula = _lies_in(block, formulas)
+        if block.kind == "paragraph" and block.in_formula and not _WORDS.search(block.text):
             block.kind, block.setting = "formula", None
     return blocks
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from octavo.canvas import SLANTED, Canvas, Paint, Run
 from octavo.model import FailureReason
 from octavo.prose import UNREADABLE, reading_length
+from octavo.readers.spelling import is_gibberish, misreading
 from octavo.readers.writing import count_print, shows_writing
 from octavo.sources.page import Pixels
 
@@ -20,15 +20,9 @@ _MOST_UNREADABLE = 0.25
 _LONGEST_STAMP = 600
 _JUDGED_PIXELS = 1000  # the longer side of the page
 _DOUBTFUL_LAYER, _JUNK_LAYER = 0.045, 0.35
-_SAMPLE = 120  # words
 _SEGMENTS_PER_LETTER = 18
 
 _NO_MEANING = re.compile(f"[{UNREADABLE}\ue000-\uf8ff\U000f0000-\U0010ffff]")
-_TOKEN = re.compile(r"[!-~¡-ÿ]*[A-Za-zÀ-ÿ][!-~¡-ÿ]*")
-_WORD = re.compile(r"\W*(?:(?:[A-ZÀ-Þ]?[a-zß-ÿ]+|[A-ZÀ-Þ]+s?)[-'/.]?){1,3}\W*\d{0,3}")
-_VOWEL = re.compile("[aeiouyAEIOUYÀ-ÿ]")
-_HAN = re.compile("[\u3400-\u9fff]")
-_MISREAD_NUMBER = re.compile(r"\d[IlOoZq]\d|[IlOZ]\d{2}|\d{2}[IlO]\b|\d[IlO]{2}")
 
 
 class Verdict(NamedTuple):
@@ -41,9 +35,9 @@ def judge(canvas: Canvas, brightness: Callable[[float], Pixels]) -> Verdict | No
     text = " ".join([run.text for run in canvas.runs if not run.field])
     if count_unreadable(text) > _MOST_UNREADABLE * (len(text) - text.count(" ")):
         return Verdict("garbled", "its fonts do not say which characters their glyphs are")
-    if _is_gibberish(" ".join([run.text for run in canvas.runs if not run.style.mono and not run.style.math])):
+    if is_gibberish(" ".join([run.text for run in canvas.runs if not run.style.mono and not run.style.math])):
         return Verdict("garbled", "its text layer is not the text that it shows")
-    if has_ocr_layer(canvas) and _misreading(text) > _JUNK_LAYER:
+    if has_ocr_layer(canvas) and misreading(text) > _JUNK_LAYER:
         return Verdict("garbled", "it is a scan whose hidden OCR text is full of errors")
     dpi = 72 * _JUDGED_PIXELS / max(canvas.width, canvas.height)
     if is_bare_picture(canvas):
@@ -92,7 +86,7 @@ def has_ocr_layer(canvas: Canvas) -> bool:
 def _body_length(canvas: Canvas) -> int:
     def in_body(run: Run) -> bool:
         inside = _MARGIN < run.center_y / canvas.height < 1 - _MARGIN and 0.06 < run.center_x / canvas.width < 0.94
-        return inside and not run.style.faint and run.turn < 4
+        return inside and not run.style.faint and run.turn != SLANTED
 
     return sum(reading_length(run.text) for run in canvas.runs if in_body(run))
 
@@ -120,38 +114,6 @@ def outlined_letters(drawn: list[Paint]) -> float:
     return sum(shape[0] * count for shape, count in shapes.items() if count <= most) / _SEGMENTS_PER_LETTER
 
 
-def _is_gibberish(text: str) -> bool:
-    """A wrong Unicode map yields unpronounceable words, or Han characters that nobody uses."""
-    if not text.isascii() and len(han := "".join(_HAN.findall(text[:400]))) >= 30:
-        return all(len(han.encode(charset, "ignore")) < 1.1 * len(han) for charset in ("gb2312", "big5", "shift_jis"))
-    words = [word for match in islice(_TOKEN.finditer(text), _SAMPLE) if len(word := match[0]) > 3]
-    if sum(map(len, words)) < 100 or sum(
-        word.isalpha() and word.islower() and "e" in word for word in words
-    ) > 0.2 * len(words):
-        return False
-    letters = "".join(filter(str.isalpha, "".join(words)))
-    if len(letters) < 0.5 * sum(map(len, words)):
-        return sum(map(str.isalnum, text)) < 0.4 * len(
-            text.replace(" ", "").replace(".", "").replace("_", "").replace("-", "")
-        )
-    sound = sum(bool(_WORD.fullmatch(word) and _VOWEL.search(word)) for word in words)
-    vowels = len(re.findall("[aeiouAEIOUÀ-ÿ]", letters)) / len(letters)
-    return (
-        (vowels < 0.2 and sound < 0.75 * len(words)) or (vowels > 0.7) or (vowels < 0.25 and sound < 0.3 * len(words))
-    )
-
-
 def has_doubtful_ocr_layer(canvas: Canvas) -> bool:
     """Better than nothing, but not as good as reading the scan again."""
-    return has_ocr_layer(canvas) and _misreading(" ".join([run.text for run in canvas.runs])) > _DOUBTFUL_LAYER
-
-
-def _misreading(text: str) -> float:
-    """The share of words that are malformed, or three times that of numbers."""
-    words = [word for word in _TOKEN.findall(text) if "://" not in word and "@" not in word[1:-3]]
-    wrong_words = sum(not _WORD.fullmatch(word) for word in words)
-    wrong_numbers = sum(bool(_MISREAD_NUMBER.search(word)) for word in words)
-    numbers = len(re.findall(r"\d+", text))
-    return max(
-        wrong_words / len(words) if wrong_words > 3 else 0, 3 * wrong_numbers / numbers if wrong_numbers > 2 else 0
-    )
+    return has_ocr_layer(canvas) and misreading(" ".join([run.text for run in canvas.runs])) > _DOUBTFUL_LAYER

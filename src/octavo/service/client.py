@@ -15,7 +15,7 @@ from octavo.vlm.replica import authorization, describe
 T = TypeVar("T")
 File = tuple[str, bytes | IO[bytes]]
 
-_LONGEST_PAUSE = 10
+_LONGEST_WAIT = 60  # seconds, for a rate limit to lift
 
 
 class ServiceError(OctavoError):
@@ -81,6 +81,7 @@ class Client:
             raise ServiceError(f"what answers at {self.url} is not Octavo") from None
 
     def _call(self, method: str, path: str, **more: Any) -> httpx.Response:
+        waited = 0
         while True:
             try:
                 reply = self._http.request(method, path, **more)
@@ -90,8 +91,8 @@ class Client:
                 return reply
             if not reply.headers.get("content-type", "").startswith("application/problem+json"):
                 raise ServiceError(f"what answers at {self.url} gave the status {reply.status_code}")
-            problem, pause = reply.json(), int(reply.headers.get("retry-after", 0))
-            if problem["code"] != "rate_limited" or pause > _LONGEST_PAUSE:
+            problem, pause = reply.json(), int(reply.headers.get("retry-after", 1))
+            if problem["code"] != "rate_limited" or (waited := waited + max(pause, 1)) > _LONGEST_WAIT:
                 raise ServiceError(problem["detail"], problem["code"])
             time.sleep(pause)
 

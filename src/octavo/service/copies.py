@@ -31,7 +31,8 @@ class Copies:
             copy.users += 1
         try:
             with copy.lock:
-                copy.path = copy.path or self._storage.as_file(key, copy.spare)
+                if not (copy.path and copy.path.exists()):
+                    copy.path = self._storage.as_file(key, copy.spare)
             yield copy.path
         finally:
             with self._lock:

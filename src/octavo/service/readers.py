@@ -2,22 +2,21 @@
 
 import logging
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack, closing
 
 from msgspec.structs import replace
 
 from octavo.inputs import open_input
 from octavo.options import ModelConfig, Options, make_options
-from octavo.pipeline import Job
+from octavo.pipeline import Pipeline
 from octavo.readers.settings import Settings
 from octavo.sample import sample_pdf
-from octavo.service import metrics
 from octavo.service.remote_model import RemoteModel
 from octavo.service.state.shared import Shared
 from octavo.vlm.consultant import Consultant, ModelCard
 from octavo.workers.crew import Crew
-from octavo.workers.messages import PageRead, ReadPages
+from octavo.workers.messages import ReadPages
 from octavo.workers.ocr_supply import OcrSupply
 from octavo.workers.pool import POOL
 from octavo.workers.store import PageStore
@@ -25,6 +24,7 @@ from octavo.writers.formats import render
 
 _LOG = logging.getLogger("octavo")
 _WARM_UP_SECONDS = 300
+_MOST_WARM_FOR_OCR = 4  # each then holds 200 MB more; the others load it in a second, when scans come
 
 
 class Readers:
@@ -63,38 +63,19 @@ class Readers:
         """Start every reader, and take a page through all that a real one will need."""
         options = replace(self.defaults, reader="text")
         with open_input(sample_pdf()) as file, self.crew(options) as crew, closing(PageStore()) as store:
-            job = Job(file, options, crew)
-            requests = [ReadPages(job.ref, [1], Settings())]
+            pipeline = Pipeline(file, options, crew)
+            requests = [ReadPages(pipeline.ref, [1], Settings())]
             if self.defaults.reader != "text":
                 if (means := self._ocr.means()).weights:
-                    requests.append(ReadPages(job.ref, [1], Settings(reader="ocr"), means))
+                    requests.append(ReadPages(pipeline.ref, [1], Settings(reader="ocr"), means))
                 else:
                     _LOG.warning("scans cannot be read yet: %s", means.problem)
             with ExitStack() as leases:
                 workers = [leases.enter_context(POOL.lease(self.size)) for _ in range(self.size)]
                 for request in requests:
-                    for worker in workers:
+                    chosen = workers[:_MOST_WARM_FOR_OCR] if request.ocr else workers
+                    for worker in chosen:
                         worker.send(request)
-                    for worker in workers:
+                    for worker in chosen:
                         worker.receive(_WARM_UP_SECONDS)
-            "".join(render(job.run(store), "markdown", options))
-
-
-class CountingStore(PageStore):
-    """A temporary store that counts each page put in it. With `keep_picture`, pictures go there instead."""
-
-    def __init__(self, keep_picture: Callable[[str, bytes], None] | None = None) -> None:
-        super().__init__()
-        self._keep_picture = keep_picture
-
-    def put(self, page: PageRead) -> None:
-        metrics.count_page(page)
-        if self._keep_picture:
-            for name, data in page.pictures.items():
-                self._keep_picture(name, data)
-            page = replace(page, pictures={})
-        super().put(page)
-
-    def restore(self, number: int, draft: bytes) -> None:
-        """A page that was counted when it was read. Even if it failed, it is not tried again."""
-        super().put(PageRead(number, draft, failed=False))
+            "".join(render(pipeline.run(store), "markdown", options))

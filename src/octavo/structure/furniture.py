@@ -11,7 +11,7 @@ from msgspec import Struct
 from octavo.draft import DraftBlock, DraftPage, Place
 from octavo.model import Kind
 from octavo.numbering import CHECKBOXES, roman_value
-from octavo.prose import ends_sentence, is_caption
+from octavo.prose import ends_sentence, is_caption, is_year
 from octavo.structure.body import Body
 
 _EDGE = 0.16  # of the page's height
@@ -37,11 +37,11 @@ class Mark(Struct, gc=False):
     depth: float  # of its inner side, from that edge
     text: str
     key: str
-    size: float
-    bold: bool
-    apart: bool
-    clear: bool
-    is_note: bool
+    size: float = 0
+    bold: bool = False
+    apart: bool = True
+    clear: bool = True
+    is_note: bool = False
 
 
 class Furniture(Struct):
@@ -156,7 +156,7 @@ class FurnitureSurvey:
         if not mark.apart or not mark.text or mark.page not in self._reach:
             return False
         if _page_number(mark.text):
-            return mark.size < 1.5 * body.size and not re.fullmatch(r"(?:19|20)\d\d", mark.text)
+            return mark.size < 1.5 * body.size and not is_year(mark.text)
         if self._pages > _SHORT_DOCUMENT or not mark.clear or mark.is_note or ends_sentence(mark.text):
             return False
         return mark.size < 0.97 * body.size or (
@@ -184,19 +184,7 @@ def _mark(block: DraftBlock, index: int, page: DraftPage) -> Mark | None:
     at_top = box.top + box.bottom < page.height
     depth = box.bottom if at_top else page.height - box.top
     if block.kind == "figure" and depth < _EDGE * page.height:
-        return Mark(
-            page.number,
-            index,
-            at_top,
-            depth,
-            "",
-            f"{box.left / 4:.0f} {box.right / 4:.0f}",
-            0,
-            False,
-            True,
-            True,
-            False,
-        )
+        return Mark(page.number, index, at_top, depth, text="", key=f"{box.left / 4:.0f} {box.right / 4:.0f}")
     if not setting or setting.lines > 2 or not (block.in_margin or depth < _EDGE * page.height):
         return None
     text = block.text

@@ -5,7 +5,8 @@ import re
 from msgspec.structs import replace
 
 from octavo.draft import DraftPage, walk
-from octavo.prose import OPEN_HYPHEN
+from octavo.model import Joiner
+from octavo.prose import OPEN_HYPHEN, joiner_between
 
 _MOST_COMPOUNDS = 50_000
 _BREAK = re.compile(rf"{OPEN_HYPHEN}(?=([^\W\d]*))")
@@ -32,14 +33,18 @@ class Hyphens:
             self._joined.update(halves for halves in breaks if "".join(halves) in text)
             self._hyphenates = None
 
-    def belongs(self, before: str, after: str) -> bool:
+    def joiner(self, before: str, after: str) -> Joiner:
+        joiner = joiner_between(before, after)
+        return "direct" if joiner == "dehyphenate" and self._belongs(before[-41:-1], after) else joiner
+
+    def _belongs(self, before: str, after: str) -> bool:
         """Whether the hyphen between the end of `before` and the start of `after` is part of the text."""
         first = _word_before(before, len(before))
         second = match[0] if (match := re.match(r"[^\W\d]+", after)) else ""
         halves = (first.lower(), second.lower())
         if halves in self._joined:
             return False
-        if halves in self._compounds or len(first) < 2 or (first.isupper() and len(first) > 1):
+        if halves in self._compounds or len(first) < 2 or first.isupper():
             return True
         if (
             _LEADS_COMPOUND.fullmatch(halves[0])
@@ -67,7 +72,7 @@ class Hyphens:
     def _settled(self, text: str, following: str) -> str:
         def settle(match: re.Match[str]) -> str:
             after = match[1] or following
-            if not self.belongs(text[max(match.start() - 40, 0) : match.start()], after):
+            if not self._belongs(text[max(match.start() - 40, 0) : match.start()], after):
                 return ""
             return "- " if after in _SUSPENDED and not text[match.end() + len(after) :].startswith("-") else "-"
 

@@ -3,9 +3,9 @@
 import re
 
 from octavo.draft import DraftBlock, DraftPage, Place, Setting
-from octavo.model import FURNITURE, Finding, Joiner
+from octavo.model import Finding, Joiner, is_body
 from octavo.numbering import CHECKBOXES, read_label
-from octavo.prose import ends_clause, ends_sentence, has_cjk, joiner_between, reading_length
+from octavo.prose import ends_clause, ends_sentence, has_cjk, reading_length
 from octavo.structure.body import Body
 from octavo.structure.hyphens import Hyphens
 
@@ -27,11 +27,7 @@ class ParagraphJoiner:
     def join(self, page: DraftPage) -> None:
         interrupted = past_table = False
         for index, block in enumerate(page.blocks):
-            if (
-                block.kind in FURNITURE
-                or block.kind == "footnote"
-                or (block.in_margin and block.box.bottom - block.box.top > 40)
-            ):
+            if not is_body(block.kind) or (block.in_margin and block.box.bottom - block.box.top > 40):
                 continue
             if (
                 block.kind in _FLOATS
@@ -59,9 +55,7 @@ class ParagraphJoiner:
         return block.kind == "paragraph" and bool(before and block.setting and block.setting.size < 0.93 * before.size)
 
     def _link(self, place: Place, before: DraftBlock, block: DraftBlock) -> None:
-        joiner: Joiner = "newline" if block.kind == "code" else joiner_between(before.text, block.text)
-        if joiner == "dehyphenate" and self._hyphens.belongs(before.text[-41:-1], block.text):
-            joiner = "direct"
+        joiner: Joiner = "newline" if block.kind == "code" else self._hyphens.joiner(before.text, block.text)
         block.kind, block.level, block.marker = before.kind, before.level, None
         block.continues, block.joiner = place, joiner
 

@@ -6,8 +6,8 @@ from collections import defaultdict
 from msgspec import Struct
 
 from octavo.draft import DraftBlock, DraftCell, DraftPage, DraftTable
-from octavo.model import FURNITURE, Finding
-from octavo.prose import is_figure
+from octavo.model import Finding, is_body
+from octavo.prose import is_amount, is_figure
 from octavo.structure.table_parts import Part, is_cut_row, label_lead_in
 
 _CONTINUED = re.compile(
@@ -15,7 +15,6 @@ _CONTINUED = re.compile(
     re.IGNORECASE,
 )
 _GOES_ON = re.compile(r"\W*(?:continued|to be continued|续下页|转下页|接下页)", re.IGNORECASE)
-_YEAR = re.compile(r"(?:19|20)\d\d")
 _MOST_LEAD_IN = 5  # blocks: a "(continued)" title, with the lines that repeat under it
 _SAME_EDGE = 0.025  # of the table's width
 _FOOT_OF_PAGE = 0.62
@@ -44,7 +43,7 @@ class TableSurvey:
         content = [
             (i, block)
             for i, block in enumerate(page.blocks)
-            if block.kind not in FURNITURE and block.kind not in ("footnote", "annotation") and not block.generated
+            if is_body(block.kind) and block.kind != "annotation" and not block.generated
         ]
         carried = self._carry_on(page, content)
         while content and not content[-1][1].table and _GOES_ON.match(content[-1][1].text):
@@ -136,7 +135,7 @@ def _repeated_rows(before: OpenTable, opening: list[list[str]], table: DraftTabl
     for one, other in zip(before.opening, opening, strict=False):
         if sorted("".join(one)) != sorted("".join(other)) or count >= max(before.header_rows, table.header_rows, 1) + 1:
             break
-        if count >= before.header_rows and any(is_figure(text) and not _YEAR.fullmatch(text) for text in other):
+        if count >= before.header_rows and any(map(is_amount, other)):
             break
         count += 1
     spans_on = any(cell.row < count < cell.row + cell.row_span for cell in table.cells)
@@ -196,11 +195,11 @@ def _has_own_header(before: OpenTable, table: DraftTable, opening: list[list[str
         return False
     last_row = {cell.column: cell for cell in before.last.cells if cell.row + cell.row_span == before.last.rows}
     if all(_is_bold(cell) for cell in top if cell.blocks) and not any(map(_is_bold, last_row.values())):
-        return not any(is_figure(text) and not _YEAR.fullmatch(text) for text in first)
+        return not any(map(is_amount, first))
     numeric = [cell for cell in top[1:] if cell.blocks and _column_is_numeric(table, cell.column)]
     return (
         bool(numeric)
-        and all(not is_figure(cell.text) or _YEAR.fullmatch(cell.text) for cell in numeric)
+        and not any(is_amount(cell.text) for cell in numeric)
         and not any(map(is_figure, first[1:]))
         and not is_cut_row(before.last, table, 0)
     )

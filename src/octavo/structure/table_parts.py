@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from octavo.draft import DraftCell, DraftPage, DraftTable, Place
 from octavo.model import Box
-from octavo.prose import ends_sentence, is_figure, joiner_between
+from octavo.prose import ends_sentence, is_figure
 from octavo.structure.hyphens import Hyphens
 
 
@@ -96,8 +96,7 @@ def apply_part(part: Part, page: DraftPage, before: DraftTable | None, hyphens: 
     for above, below in _across_break(before, table, part.repeated_rows) if before and part.is_cut else ():
         if _runs_on(above, below):
             end, first = above.blocks[-1].text, below.blocks[0]
-            joiner = "direct" if is_figure(end) and is_figure(first.text) else joiner_between(end, first.text)
-            first.joiner = "direct" if joiner == "dehyphenate" and hyphens.belongs(end[-41:-1], first.text) else joiner
+            first.joiner = "direct" if is_figure(end) and is_figure(first.text) else hyphens.joiner(end, first.text)
 
 
 def _fit_columns(table: DraftTable, edges: list[float]) -> None:

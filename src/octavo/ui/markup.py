@@ -108,7 +108,7 @@ def rendering(page: Page | None, overview: Overview | None, image_link: ImageLin
     head = words["result"] + "".join(f'<i class="tag">{escape(tag)}</i>' for tag in tags)
     doubts = [(kind, finding) for kind, finding in (overview.doubts if overview else []) if finding.page == page.number]
     notes = "".join(
-        f'<p class="note"><b>{words[kind]}</b> {escape(finding.message)}</p>'
+        f'<p class="note"><b>{words[kind]}</b> {escape(finding.message) or words["about_" + kind]}</p>'
         for kind, finding in doubts
         if kind != "failures"
     )

@@ -69,6 +69,15 @@ _PAIRS = {
     "handwriting": ("Handwriting", "手写内容"),
     "formula": ("Formula", "公式"),
     "unclear": ("Unclear text", "文字不清"),
+    "about_handwriting": (
+        "is read only roughly by OCR; a model does better.",
+        "经 OCR 识别可能有误，建议改用视觉模型。",
+    ),
+    "about_formula": (
+        "is read only roughly by OCR; a model gives LaTeX.",
+        "经 OCR 识别可能有误，视觉模型可输出 LaTeX。",
+    ),
+    "about_unclear": ("may have been misread.", "可能识别有误，请对照原页。"),
     "heading": ("Heading", "标题"),
     "paragraph": ("Text", "正文"),
     "list_item": ("List", "列表"),

@@ -10,7 +10,7 @@ from octavo.layout.paragraphs import has_leader, is_code
 from octavo.layout.sheet import Sheet
 from octavo.layout.tables.cells import row_to_cells
 from octavo.numbering import CHECKBOXES, is_label, read_label
-from octavo.prose import ends_clause, is_caption, is_figure, is_source_note
+from octavo.prose import ends_clause, is_amount, is_caption, is_figure, is_source_note
 
 _ROW_GAP, _SECTION_GAP = 2.2, 3.6  # the most white space before a lone line, and before a row of cells
 _MOST_LONE_LINES = 12
@@ -111,7 +111,7 @@ def _is_justified_line(row: Row, last: Row) -> bool:
 
 
 def _has_data(row: Row) -> bool:
-    return any(is_figure(cell.text) and not re.fullmatch(r"(?:19|20)\d\d", cell.text) for cell in row.cells[1:])
+    return any(is_amount(cell.text) for cell in row.cells[1:])
 
 
 def _heads_new_table(rows: list[Row], last: int, index: int) -> bool:

@@ -2,24 +2,17 @@
 
 from octavo.canvas import Canvas, Rect
 from octavo.draft import DraftBlock
+from octavo.layout.figures import SMALLEST_PICTURE
 from octavo.layout.lines import Solid, rows_of
 from octavo.layout.rules import Lattice
 from octavo.layout.sheet import Sheet
 from octavo.layout.tables.aligned import find_columns, place_in_columns, tiers_to_grid
 from octavo.layout.tables.cells import row_to_cells
+from octavo.layout.tables.fringes import adopt_header, adopt_stub, peel_notes
 from octavo.layout.tables.grid import Grid, grid_to_solid
 from octavo.layout.tables.lattice import drop_empty_tracks, fill_grid, lattice_to_grid
-from octavo.layout.tables.refine import (
-    adopt_header,
-    adopt_stub,
-    hides_columns,
-    peel_notes,
-    split_merged_slots,
-    split_tall_rows,
-)
+from octavo.layout.tables.refine import hides_columns, split_merged_slots, split_tall_rows
 from octavo.prose import is_figure
-
-_SMALLEST_PICTURE = 1.8
 
 
 def take_ruled_tables(canvas: Canvas, lattices: list[Lattice], sheet: Sheet) -> tuple[list[Solid], list[Lattice]]:
@@ -55,7 +48,7 @@ def _read(lattice: Lattice, canvas: Canvas, tables: list[Solid], sheet: Sheet) -
     figures = [
         Solid(*p.box, DraftBlock("figure", p.box))
         for p in pictures
-        if min(p.width, p.height) > _SMALLEST_PICTURE * sheet.em
+        if min(p.width, p.height) > SMALLEST_PICTURE * sheet.em
     ]
     broken_words = fill_grid(grid, inside, nested + figures)
     drop_empty_tracks(grid, sheet.em)

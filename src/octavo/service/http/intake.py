@@ -15,16 +15,17 @@ from msgspec.structs import replace
 from octavo.errors import OptionsError
 from octavo.inputs import checked_file
 from octavo.options import Options
-from octavo.pipeline import Job
+from octavo.pipeline import Pipeline
 from octavo.service import metrics
 from octavo.service.copies import Copies
+from octavo.service.counting_store import CountingStore
 from octavo.service.errors import NotFoundError, OutageError, UseAJobError
 from octavo.service.http.health import Health
 from octavo.service.http.keeping import ORPHAN_SECONDS, Keeper
 from octavo.service.http.results import stored_result
 from octavo.service.http.timing import timed
 from octavo.service.http.uploads import Upload
-from octavo.service.readers import CountingStore, Readers
+from octavo.service.readers import Readers
 from octavo.service.state.jobs import is_reusable
 from octavo.service.state.records import JobRecord, Plan
 from octavo.service.state.shared import Shared
@@ -66,14 +67,14 @@ class Intake:
     async def parse(self, order: Order, make_reply: MakeReply) -> Response:
         """On the reserved readers. Raises UseAJobError."""
 
-        def parse(job: Job, options: Options, record: JobRecord) -> Response:
-            if (count := len(job.numbers)) > (most := self._service.max_parse_pages):
+        def parse(pipeline: Pipeline, options: Options, record: JobRecord) -> Response:
+            if (count := len(pipeline.numbers)) > (most := self._service.max_parse_pages):
                 raise UseAJobError(f"this route reads up to {most} pages, not {count:,}: POST the file to /v1/jobs")
             if _may_reuse(order) and (reply := self._from_stored(record, options, make_reply)):
                 metrics.REUSED.inc()
                 return reply
             with timed("read"), closing(CountingStore()) as store:
-                result, pictures = job.run(store), store.pictures()
+                result, pictures = pipeline.run(store), store.pictures()
             result = replace(result, pages=list(result.pages), picture=pictures.get)
             reply = make_reply(result, options)
             if is_reusable(result.report) and self._health.is_connected and "no-store" not in order.cache_control:
@@ -86,7 +87,7 @@ class Intake:
         """The job, once it is safely stored."""
         jobs, storage, most = self._shared.jobs, self._shared.storage, self._service.max_queued_jobs
 
-        def submit(_: Job, options: Options, record: JobRecord) -> JobRecord:
+        def submit(_: Pipeline, options: Options, record: JobRecord) -> JobRecord:
             with timed("store"):
                 if settled := jobs.without_work(record, most, may_reuse=_may_reuse(order)):
                     return settled
@@ -114,7 +115,9 @@ class Intake:
                 await asyncio.to_thread(crew.cancel)
                 raise
 
-    async def _with_file_open(self, order: Order, work: Callable[[Job, Options, JobRecord], T], *, listed: bool) -> T:
+    async def _with_file_open(
+        self, order: Order, work: Callable[[Pipeline, Options, JobRecord], T], *, listed: bool
+    ) -> T:
         options = self._readers.options(order.choices)
         card = self._health.model() if options.reader in ("auto", "vlm") else None
         if options.reader == "vlm" and not card:
@@ -122,8 +125,8 @@ class Intake:
 
         def open_and_work(crew: Crew) -> T:
             with timed("open"):  # which checks the password, before any stored result is looked for
-                job = Job(checked_file(order.upload.path, order.upload.name), options, crew)
-            return work(job, options, _record(order, job, options, card, listed=listed))
+                pipeline = Pipeline(checked_file(order.upload.path, order.upload.name), options, crew)
+            return work(pipeline, options, _record(order, pipeline, options, card, listed=listed))
 
         return await self.with_crew(options, open_and_work, card)
 
@@ -142,10 +145,10 @@ def _may_reuse(order: Order) -> bool:
     return "no-cache" not in order.cache_control and "no-store" not in order.cache_control
 
 
-def _record(order: Order, job: Job, options: Options, card: ModelCard | None, *, listed: bool) -> JobRecord:
+def _record(order: Order, pipeline: Pipeline, options: Options, card: ModelCard | None, *, listed: bool) -> JobRecord:
     chosen = {name: getattr(options, name) for name in CHOICES if name != "password"}
-    source, job_id = job.source, uuid.uuid4().hex
-    size = job.window_size(len(job.numbers))
+    source, job_id = pipeline.source, uuid.uuid4().hex
+    size = pipeline.window_size(len(pipeline.numbers))
     plan = Plan(source.name, source.sha256, source.page_count, chosen, size, options.password is not None, card)
     shaping = (__version__, order.owner, listed, source.sha256, source.name, chosen, card and card.fingerprint)
     return JobRecord(
@@ -156,7 +159,7 @@ def _record(order: Order, job: Job, options: Options, card: ModelCard | None, *,
         folder=f"jobs/{job_id}",
         reuse_key=hashlib.sha256(msgspec.json.encode(shaping)).hexdigest(),
         idempotency_key=order.idempotency_key,
-        pages_total=len(job.numbers),
+        pages_total=len(pipeline.numbers),
         webhook_url=order.webhook_url,
         webhook_status="pending" if order.webhook_url else None,
     )

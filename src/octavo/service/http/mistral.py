@@ -5,8 +5,6 @@ import base64
 import binascii
 import re
 import shutil
-import time
-import uuid
 from collections.abc import Iterator
 from typing import Annotated, Any
 
@@ -16,26 +14,21 @@ from msgspec import Meta, Struct
 
 from octavo.errors import OptionsError
 from octavo.options import Options
-from octavo.service.errors import NotFoundError, RequestError
+from octavo.service.errors import RequestError
 from octavo.service.http import spec
 from octavo.service.http.choices import checked_choices
-from octavo.service.http.context import Context, Ctx, Owner, as_json, is_id
+from octavo.service.http.context import Context, Ctx, Owner, as_json
 from octavo.service.http.intake import Order
+from octavo.service.http.mistral_files import HANDLE, OcrLink, folder_of
 from octavo.service.http.mistral_pages import OcrPage, Wishes, mistral_pages
 from octavo.service.http.results import spooled_reply
-from octavo.service.http.uploads import Upload, body_of, empty_upload, file_name, form_upload
+from octavo.service.http.uploads import Upload, body_of, empty_upload, file_name
 from octavo.service.http.waiting import reply_when_read
 from octavo.writers.formats import Result
 
 router = APIRouter(tags=["Other products' clients"], responses=spec.problems())
 
-_HANDLE = "octavo-file:"
-_FILE_SECONDS = 24 * 3600
 _LARGEST_BODY = 72 * 1024**2  # it is held in memory; Mistral's own limit of 50 MB fits, as base64
-
-
-class OcrLink(Struct):
-    url: str
 
 
 class OcrDocument(Struct):
@@ -66,23 +59,6 @@ class OcrReply(Struct):
     model: str
     usage_info: OcrUsage
     pages: list[OcrPage]
-
-
-class OcrFile(Struct):
-    id: str
-    bytes: int
-    created_at: int
-    filename: str
-    object: str = "file"
-    purpose: str = "ocr"
-    sample_type: str = "ocr_input"
-    source: str = "upload"
-
-
-class OcrDeletion(Struct):
-    id: str
-    object: str = "file"
-    deleted: bool = True
 
 
 class OcrModels(Struct):
@@ -121,10 +97,10 @@ def _take_request(body: list[bytes], context: Context, owner: str, upload: Uploa
         raise OptionsError("annotation formats need a language model, which this service does not offer")
     document, asked.document = asked.document, OcrDocument()
     image = document.image_url.url if isinstance(document.image_url, OcrLink) else document.image_url
-    address = document.document_url or image or f"{_HANDLE}{document.file_id}"
+    address = document.document_url or image or f"{HANDLE}{document.file_id}"
     upload.name = file_name(document.document_name or "")
-    if address.startswith(_HANDLE):
-        with context.copies.of(f"{_folder(context, owner, address.removeprefix(_HANDLE))}/input") as path:
+    if address.startswith(HANDLE):
+        with context.copies.of(f"{folder_of(context, owner, address.removeprefix(HANDLE))}/input") as path:
             shutil.copyfile(path, upload.path)
     elif prefix := re.match(r"data:[^,]{0,200};base64,", address):
         try:
@@ -154,44 +130,3 @@ async def list_models(_: Owner) -> Response:
     """Whichever is named, the same readers answer."""
     usual = {"object": "model", "type": "base", "owned_by": "octavo", "capabilities": {"ocr": True}}
     return as_json(OcrModels([{"id": name, **usual} for name in ("octavo", "mistral-ocr-latest")]))
-
-
-@router.post(
-    "/v1/files",
-    responses={200: spec.json_of(OcrFile, "The file is kept for a day"), **spec.problems(408, 413)},
-    openapi_extra=spec.form(with_choices=False, purpose={"type": "string"}),
-)
-async def upload_file(request: Request, context: Ctx, owner: Owner) -> Response:
-    """Store a file for /v1/ocr."""
-    await context.gateway.admit_work()
-    async with form_upload(request, context.service.max_upload_bytes) as upload:
-        file = OcrFile(uuid.uuid4().hex, upload.path.stat().st_size, int(time.time()), upload.name)
-
-        def store() -> None:
-            context.shared.graves.mark_now(folder := f"files/{owner}/{file.id}", _FILE_SECONDS)
-            context.shared.storage.put(f"{folder}/input", upload.path)
-            context.shared.storage.put(f"{folder}/whole", b"")
-
-        await asyncio.to_thread(store)
-    return as_json(file)
-
-
-@router.get("/v1/files/{file_id}/url", responses={200: spec.json_of(OcrLink, "For `document_url`")})
-async def get_file_url(context: Ctx, owner: Owner, file_id: str) -> Response:
-    """A handle that only this service, and only this key, can use."""
-    await asyncio.to_thread(_folder, context, owner, file_id)
-    return as_json(OcrLink(_HANDLE + file_id))
-
-
-@router.delete("/v1/files/{file_id}", responses={200: spec.json_of(OcrDeletion, "It is erased")})
-async def delete_file(context: Ctx, owner: Owner, file_id: str) -> Response:
-    """Erase an uploaded file. What was read from it stays until it expires."""
-    await asyncio.to_thread(lambda: context.shared.storage.erase(_folder(context, owner, file_id)))
-    return as_json(OcrDeletion(file_id))
-
-
-def _folder(context: Context, owner: str, file_id: str) -> str:
-    folder = f"files/{owner}/{file_id}"
-    if not is_id(file_id) or context.shared.storage.get(f"{folder}/whole") is None:
-        raise NotFoundError("there is no such file; it may have been deleted, or be more than a day old")
-    return folder

@@ -11,11 +11,12 @@ from pathlib import Path
 from octavo.errors import PasswordError
 from octavo.inputs import InputFile
 from octavo.options import Options
-from octavo.pipeline import Job, page_settings
+from octavo.pipeline import Pipeline, page_settings
 from octavo.service import metrics
 from octavo.service.copies import Copies
+from octavo.service.counting_store import CountingStore
 from octavo.service.errors import patiently
-from octavo.service.readers import CountingStore, Readers
+from octavo.service.readers import Readers
 from octavo.service.state.records import JobRecord
 from octavo.service.state.shared import Shared
 from octavo.service.windows import load_window, save_window
@@ -74,7 +75,7 @@ class Reading:
             for number in range(job.windows):
                 for page, draft in patiently(load_window, storage, job, number).items():
                     store.restore(page, draft)
-            result, path = Job(file, options, crew).run(store), Path(folder, "result.json")
+            result, path = Pipeline(file, options, crew).run(store), Path(folder, "result.json")
             with path.open("wb") as written:
                 written.writelines(map(str.encode, write_json(result.source, result.report, result.pages)))
             patiently(storage.put, job.files.result, path)

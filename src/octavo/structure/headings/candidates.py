@@ -7,7 +7,7 @@ from itertools import takewhile
 from msgspec import Struct
 
 from octavo.draft import DraftBlock, DraftPage, Setting
-from octavo.model import FURNITURE
+from octavo.model import is_body
 from octavo.numbering import CHECKBOXES, Label, Reading, read_label
 from octavo.prose import OPEN_HYPHEN, ends_sentence, has_cjk, reading_length
 from octavo.structure.body import Body
@@ -50,7 +50,7 @@ class Candidate(Struct, eq=False):
     opens_page: bool = False
     before: str = ""  # the kind of the next block, or "signature"
     cut: int = 0  # for a heading that runs into its paragraph: where its text ends
-    is_prose: bool = False  # a long numbered paragraph, kept only to follow its sequence
+    is_prose: bool = False  # a long numbered paragraph, or mathematics: kept only to follow its sequence
     hint: int | None = None
 
     # What the later steps find out.
@@ -108,11 +108,7 @@ class CandidateSurvey:
         self._in_contents = False
 
     def add(self, page: DraftPage) -> None:
-        content = [
-            (index, block)
-            for index, block in enumerate(page.blocks)
-            if block.kind not in FURNITURE and block.kind != "footnote"
-        ]
+        content = [(index, block) for index, block in enumerate(page.blocks) if is_body(block.kind)]
         for number, (index, block) in enumerate(content):
             self._position += 1
             if self.candidates and self.candidates[-1].position == self._position - 1:
@@ -154,17 +150,19 @@ class CandidateSurvey:
         if not (label or hint or stands_out or self._in_contents or title_key(text) in self._listed):
             return None
         return Candidate(
-            *(
-                page,
-                index,
-                self._position,
-                text if short or cut else text[:40],
-                self._looks.setdefault(look, look),
-                label,
-            ),
-            *(1 if cut else setting.lines, setting.centered, setting.indent, setting.space_above, setting.space_below),
+            page=page,
+            index=index,
+            position=self._position,
+            text=text if short or cut else text[:40],
+            look=self._looks.setdefault(look, look),
+            label=label,
+            lines=1 if cut else setting.lines,
+            centered=setting.centered,
+            indent=setting.indent,
+            space_above=setting.space_above,
+            space_below=setting.space_below,
             cut=cut,
-            is_prose=not short and not cut,
+            is_prose=block.in_formula or not (short or cut),
             hint=hint,
         )
 
