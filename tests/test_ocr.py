@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pdfs import BOLD, ITALIC, MONO, PROSE, Pdf, blocks_of, texts_of, tree_of
 from PIL import Image, ImageDraw, ImageFont
-from scans import image_of, parse_image, scanned_copy, worn
+from scans import encoded, image_of, parse_image, scanned_copy, worn
 
 import octavo
 
