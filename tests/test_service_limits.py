@@ -6,6 +6,7 @@ import sqlite3
 import tarfile
 from contextlib import closing
 
+import httpx
 import pytest
 from conftest import ROOT
 from pdfs import numbered_pages
@@ -97,12 +98,26 @@ def test_jobs_and_webhooks_outlive_a_kill_and_only_the_interrupted_page_is_read_
         assert service.terminate() == 0
 
 
-def test_results_expire(tmp_path):
-    with Octavo("serve", tmp_path / "data", retention_hours=0.0003, **LIGHT) as service:
+def test_results_expire_from_a_data_folder_of_any_name(tmp_path):
+    with Octavo("serve", tmp_path / "a?b #%20 数据", retention_hours=0.0003, **LIGHT) as service:
+        assert [path.parent for path in tmp_path.rglob("*-wal")] == [service.data_dir]
         assert service.http.post("/v1/parse", files={"file": numbered_pages(2)}).is_success
         job_id = submit(service.http, numbered_pages(1))
         wait_until(lambda: service.http.get(f"/v1/jobs/{job_id}").status_code == 404)
         wait_until(lambda: not list(service.data_dir.glob("files/v1/jobs/*")))
+
+
+def test_a_caller_who_hangs_up_frees_its_reader_and_sigterm_ends_a_stream_cleanly(tmp_path):
+    faults = Faults(tmp_path, "2:wait")
+    with Octavo("serve", tmp_path / "data", faults.variables, role="api", **LIGHT) as api:
+        with pytest.raises(httpx.ReadTimeout):
+            api.http.post("/v1/parse", files={"file": numbered_pages(2)}, timeout=2)
+        assert "Berth 1" in api.http.post("/v1/parse", files={"file": numbered_pages(1)}, timeout=30).text
+        with api.http.stream("GET", f"/v1/jobs/{submit(api.http, numbered_pages(1))}/events") as stream:
+            assert next(lines := stream.iter_lines()) == "event: progress"
+            assert api.terminate() == 0
+            assert "event: end" not in list(lines)
+        assert '"level": "error"' not in api.log
 
 
 def test_above_the_watermark_work_is_slowed_but_not_lost(tmp_path):

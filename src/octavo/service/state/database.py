@@ -21,7 +21,8 @@ _IDLE_TRANSACTION = "SET idle_in_transaction_session_timeout = '30s'"  # nor may
 class Database:
     def __init__(self, url: str | None, data_dir: Path) -> None:
         self.is_sqlite = url is None
-        self.url = re.sub(r"^[\w+]+", "postgresql+psycopg", url) if url else f"sqlite:///{data_dir / 'octavo.sqlite'}"
+        file = sa.URL.create("sqlite", database=str(data_dir / "octavo.sqlite"))  # whatever signs its path holds
+        self.url = re.sub(r"^[\w+]+", "postgresql+psycopg", url) if url else file.render_as_string()
         try:
             self.engine = sa.create_engine(
                 self.url,
