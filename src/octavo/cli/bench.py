@@ -10,7 +10,7 @@ from octavo.cli.flags import document_flags, reading_flags, service_url_flags
 from octavo.errors import OptionsError
 
 
-@click.command(short_help="Measure speed and memory on your own documents, and compare settings.")
+@click.command(short_help="Measure speed and memory, and compare settings.")
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @click.option(
     "-o", "--output", default="octavo-bench", metavar="DIR", help="For bench.json and bench.html (./octavo-bench)."

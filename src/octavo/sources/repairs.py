@@ -152,7 +152,7 @@ def _doubled(glyphs: Glyphs, handle: int, shift: float) -> Glyphs:
 def _drop_overprints(glyphs: Glyphs) -> Glyphs:
     """The same character, drawn again in nearly the same place by another object, is one bold character."""
     x, y = glyphs.boxes[:, 0], glyphs.origins[glyphs.owners, 1]
-    levels = np.unique(glyphs.origins[:, 1])
+    levels = np.sort(glyphs.origins[:, 1])  # not np.unique, whose first call imports for 20 ms
     lines = np.cumsum(np.diff(levels, prepend=levels[0]) > 1)[np.searchsorted(levels, glyphs.origins[:, 1])]
     order = np.argsort((lines[glyphs.owners] * 0x110000 + glyphs.codes) * 16384.0 + x)
     one, other = order[:-1], order[1:]
