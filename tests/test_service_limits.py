@@ -9,6 +9,7 @@ from contextlib import closing
 import httpx
 import pytest
 from conftest import ROOT
+from msgspec import msgpack
 from pdfs import numbered_pages
 from servers import Faults, Octavo, Receiver, job_when, submit
 from waiting import wait_until
@@ -96,6 +97,28 @@ def test_jobs_and_webhooks_outlive_a_kill_and_only_the_interrupted_page_is_read_
         assert [page for page in range(2, 25) if faults.tries(page) != 1] == [20]
         job_when(service.http, told, lambda job: job["webhook_status"] == "delivered")
         assert service.terminate() == 0
+
+
+def test_a_job_that_cannot_be_done_fails_with_its_cause_and_tells_its_webhook(tmp_path):
+    with (
+        Receiver() as receiver,
+        Octavo("serve", tmp_path / "data", role="api", webhook_allow="127.0.0.1", **LIGHT) as api,
+    ):
+        lost, spoilt, deadly = (submit(api.http, numbered_pages(n), webhook_url=receiver.url) for n in (2, 1, 3))
+        folder = api.data_dir / "files" / "v1" / "jobs"
+        (folder / lost / "input").unlink()
+        (folder / spoilt / "work").mkdir()
+        (folder / spoilt / "work" / "window-0").write_bytes(
+            msgpack.encode({"version": octavo.__version__, "drafts": {1: b"?"}})
+        )
+        with closing(sqlite3.connect(api.data_dir / "octavo.sqlite")) as database, database:
+            database.execute("UPDATE workflow_status SET status = 'MAX_RECOVERY_ATTEMPTS_EXCEEDED' WHERE rowid = 3")
+        with Octavo("worker", api.data_dir, reader="text", workers=1, webhook_allow="127.0.0.1", retention_hours=0.002):
+            wait_until(lambda: len(receiver.events) == 3)
+    causes = {event["data"]["id"]: event["data"]["error"]["message"] for event in receiver.events}
+    assert "missing" in causes[lost]
+    assert "its assembly failed 3 times" in causes[spoilt]
+    assert "every worker that took its window died" in causes[deadly]
 
 
 def test_results_expire_from_a_data_folder_of_any_name(tmp_path):

@@ -55,13 +55,8 @@ class Intake:
     def __init__(
         self, service: ServiceOptions, shared: Shared, readers: Readers, copies: Copies, health: Health
     ) -> None:
-        self._service, self._shared, self._readers, self._copies, self._health = (
-            service,
-            shared,
-            readers,
-            copies,
-            health,
-        )
+        self._service, self._shared, self._health = service, shared, health
+        self._readers, self._copies = readers, copies
         self._keeper, self._turns = Keeper(shared), asyncio.Semaphore(_AT_ONCE)
 
     async def parse(self, order: Order, make_reply: MakeReply) -> Response:

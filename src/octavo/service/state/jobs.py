@@ -104,10 +104,8 @@ class Jobs:
             self._update(db, job_id, webhook_status=status)
 
     def _settle(self, db: sa.Connection, job: JobRecord, most_unfinished: int, *, may_reuse: bool) -> JobRecord | None:
-        own = PLACED.where(JOBS.c.owner == job.owner).limit(1)
-        if job.idempotency_key and (
-            row := db.execute(own.where(JOBS.c.idempotency_key == job.idempotency_key)).first()
-        ):
+        keyed = PLACED.where(JOBS.c.owner == job.owner, JOBS.c.idempotency_key == job.idempotency_key)
+        if job.idempotency_key and (row := db.execute(keyed).first()):
             first = record_of(row)
             if _request_of(first) != _request_of(job):
                 raise IdempotencyError("this Idempotency-Key was used for another file, or with other options")
