@@ -24,15 +24,13 @@ def _check_folder(service: ServiceOptions) -> Diagnosis:
     path, remedy = service.data_path, "name another with --data-dir; only the service and the web UI need it"
     nearest = next(folder for folder in (path, *path.parents) if os.path.exists(folder))  # noqa: PTH110
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        state = "advice" if service.data_dir == ServiceOptions().data_dir else "failed"
-        return Diagnosis("Data folder", state, f"{path} cannot be written", remedy)  # type: ignore[arg-type]
+        is_chosen = service.data_dir != ServiceOptions().data_dir
+        return Diagnosis("Data folder", "failed" if is_chosen else "advice", f"{path} cannot be written", remedy)
     free = shutil.disk_usage(nearest).free
     message = f"{path}, with {free / 1e9:.1f} GB free"
-    return (
-        Diagnosis("Data folder", "advice", message, remedy)
-        if free < _LITTLE_ROOM
-        else Diagnosis("Data folder", "ok", message)
-    )
+    if free < _LITTLE_ROOM:
+        return Diagnosis("Data folder", "advice", message, remedy)
+    return Diagnosis("Data folder", "ok", message)
 
 
 def _checked(part: str, attempt: Callable[[ServiceOptions], str], service: ServiceOptions, remedy: str) -> Diagnosis:

@@ -93,10 +93,8 @@ class Reading:
             if (password := patiently(self._shared.storage.get, job.files.password)) is None:
                 raise PasswordError("the file's password is no longer stored")
             chosen = chosen | {"password": password.decode()}
-        options, card = (
-            self._readers.options(chosen),
-            plan.model and (patiently(self._shared.roster.model) or plan.model),
-        )
+        options = self._readers.options(chosen)
+        card = plan.model and (patiently(self._shared.roster.model) or plan.model)
         with ExitStack() as stack:
             path = patiently(lambda: stack.enter_context(self._copies.of(job.files.input)))
             crew = stack.enter_context(self._readers.crew(options, card))
