@@ -1,9 +1,10 @@
 """Octavo turns long PDFs and scans into structured Markdown, HTML and JSON. These names are its whole public API."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from octavo.version import __version__
+
+TYPE_CHECKING = False  # importing typing for it would delay the start of the first worker
 
 __all__ = [
     "Block",
