@@ -59,10 +59,8 @@ class InProcess:
             if meter:
                 meter.on_step = None
         memory.append((done[0], _resident_megabytes()))
-        markdown, timings = (
-            "".join(render(result, "markdown", self._options)),
-            {p.number: p.timings for p in result.pages},
-        )
+        markdown = "".join(render(result, "markdown", self._options))
+        timings = {page.number: page.timings for page in result.pages}
         return Trace(markdown, timings, len(result.report.failures), later, memory[:], steps)
 
     def close(self) -> None:

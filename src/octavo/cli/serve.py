@@ -78,4 +78,6 @@ def _needing_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise OptionsError(f"{error.name} is not installed: in Octavo's folder, run pip install '.[{extra}]'") from None
+        from octavo.doctor.diagnosis import to_install
+
+        raise OptionsError(f"{error.name} is not installed: {to_install(extra)}") from None

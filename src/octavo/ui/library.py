@@ -1,6 +1,5 @@
 """The documents that the page shows. The service holds them, so a refresh or a restart loses nothing."""
 
-import base64
 import uuid
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,7 +9,7 @@ from msgspec import Struct
 
 from octavo.model import Finding, OutlineEntry, Page, Report
 from octavo.service.client import Client, ServiceError
-from octavo.writers.formats import picture_type
+from octavo.writers.formats import as_data_url, picture_type
 from octavo.writers.json import read_json
 from octavo.writers.passages import outline_of
 
@@ -61,11 +60,11 @@ class Library:
 
     def picture(self, job_id: str, name: str) -> str | None:
         with suppress(ServiceError):
-            return _data_url(picture_type(name), self.client.picture(job_id, name))
+            return as_data_url(picture_type(name), self.client.picture(job_id, name))
         return None
 
     def _page_image(self, job_id: str, number: int) -> str:
-        return _data_url("image/jpeg", self.client.page_image(job_id, number, _PAGE_DPI))
+        return as_data_url("image/jpeg", self.client.page_image(job_id, number, _PAGE_DPI))
 
     def _overview(self, job_id: str) -> Overview:
         document = read_json(self.client.result(job_id, "json"))
@@ -86,10 +85,6 @@ def _doubts(report: Report) -> list[tuple[str, Finding]]:
     ):
         doubts += [(kind, finding) for finding in getattr(report, kind)]
     return sorted(dict.fromkeys(doubts), key=lambda doubt: doubt[1].page)
-
-
-def _data_url(media_type: str, data: bytes) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
 
 
 _shared: list[Library] = []

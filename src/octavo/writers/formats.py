@@ -23,7 +23,11 @@ class Result(Struct):
 
     def data_url(self, name: str) -> str | None:
         data = self.picture(name)
-        return f"data:{picture_type(name)};base64,{base64.b64encode(data).decode()}" if data else None
+        return as_data_url(picture_type(name), data) if data else None
+
+
+def as_data_url(media_type: str, data: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
 
 
 def picture_type(name: str) -> str:

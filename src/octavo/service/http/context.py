@@ -16,8 +16,9 @@ from octavo.service.copies import Copies
 from octavo.service.errors import NotFoundError
 from octavo.service.http.gateway import Gateway
 from octavo.service.http.health import Health
-from octavo.service.http.intake import Intake, Order
+from octavo.service.http.intake import Intake, MakeReply, Order
 from octavo.service.http.own_worker import OwnWorker
+from octavo.service.http.results import stored_result
 from octavo.service.readers import Readers
 from octavo.service.slot import Slot
 from octavo.service.state.records import JobRecord
@@ -48,6 +49,15 @@ class Context:
         if self.own_worker:
             self.own_worker.wake()
         return job
+
+    async def reply_from(self, job: JobRecord, make_reply: MakeReply) -> Response:
+        """From the stored result of a job that is done."""
+
+        def write() -> Response:
+            with stored_result(job, self.shared.storage, self.copies) as result:
+                return make_reply(result, self.readers.options(job.plan.options))
+
+        return await asyncio.to_thread(write)
 
     async def job(self, owner: str, job_id: str) -> JobRecord:
         """Another key's job is as good as none."""

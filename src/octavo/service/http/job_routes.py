@@ -1,6 +1,7 @@
 """The routes of jobs."""
 
 import asyncio
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Request, Response
@@ -14,7 +15,7 @@ from octavo.service.http.context import Ctx, Owner, OwnJob, as_json
 from octavo.service.http.events import events_of
 from octavo.service.http.intake import Order
 from octavo.service.http.parse_route import CacheControl
-from octavo.service.http.results import ReplyFormat, reply_with, stored_result
+from octavo.service.http.results import ReplyFormat, reply_with
 from octavo.service.http.uploads import form_upload
 from octavo.service.state.records import Status
 from octavo.service.views import Job, JobList, view_of
@@ -84,12 +85,7 @@ async def get_result(
     """Markdown links its pictures as images/NAME (unless `images` is false). html embeds them; zip has all."""
     if job.status != "done":
         raise NoResultError(f"the job is {job.status}" + (f": {job.error}" if job.error else ", and has no result"))
-
-    def write() -> Response:
-        with stored_result(job, context.shared.storage, context.copies) as result:
-            return reply_with(result, context.readers.options(job.plan.options), kind, links_pictures=images)
-
-    return await asyncio.to_thread(write)
+    return await context.reply_from(job, partial(reply_with, kind=kind, links_pictures=images))
 
 
 @router.get(

@@ -9,7 +9,6 @@ from octavo.errors import error_from_code
 from octavo.service.errors import NoResultError, OutageError, UseAJobError
 from octavo.service.http.context import Context, while_connected
 from octavo.service.http.intake import MakeReply, Order
-from octavo.service.http.results import stored_result
 from octavo.service.state.records import UNFINISHED, JobRecord
 
 _POLL_SECONDS = 0.2
@@ -22,12 +21,7 @@ async def reply_when_read(request: Request, context: Context, order: Order, make
     job = await while_connected(request, _ended(context, await context.submit(order)))
     if job.status != "done":
         raise error_from_code(job.error_code, job.error or "") if job.error_code else NoResultError("it was cancelled")
-
-    def write() -> Response:
-        with stored_result(job, context.shared.storage, context.copies) as result:
-            return make_reply(result, context.readers.options(job.plan.options))
-
-    return await asyncio.to_thread(write)
+    return await context.reply_from(job, make_reply)
 
 
 async def _ended(context: Context, job: JobRecord) -> JobRecord:

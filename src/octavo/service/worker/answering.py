@@ -8,7 +8,6 @@ from octavo.errors import ModelError
 from octavo.options import Options
 from octavo.service.errors import patiently
 from octavo.service.state.asks import Asks, Reply
-from octavo.vlm.dialects import all_dialects
 from octavo.vlm.engine import NoReadingError, UnavailableError
 from octavo.vlm.host import ModelHost
 
@@ -26,7 +25,7 @@ def start_model(options: Options) -> ModelHost:
                 raise
             _LOG.warning("%s; waiting", error)
             time.sleep(5)
-    if warning := all_dialects()[host.card.dialect].licence_warning:
+    if warning := host.dialect.licence_warning:
         _LOG.warning(warning)
     host.submit(host.warm()).result()
     return host
