@@ -37,7 +37,10 @@ def convert_file(
     """
     check_chunk_sizes(options.chunk_size, options.chunk_min_size, options.chunk_overlap)
     with open_input(source, options.password, dispatcher.check_cancelled) as file:
-        pipeline = Pipeline(file, replace(options, output_format=tuple(target.files)), dispatcher)
+        formats = tuple(target.files)
+        pipeline = Pipeline(
+            file, replace(options, output_format=formats), dispatcher, formula_pictures="json" in formats
+        )
         make_folder(target.store.parent)
         with closing(PageStore(target.store, pipeline.store_key)) as store:
             receipt = _receipt_name(options)

@@ -40,7 +40,13 @@ class Pipeline:
     """One open file, and its two passes. The file is opened first, so a password is checked before a store is used."""
 
     def __init__(
-        self, file: InputFile, options: Options, dispatcher: Dispatcher, facts: FileFacts | None = None
+        self,
+        file: InputFile,
+        options: Options,
+        dispatcher: Dispatcher,
+        facts: FileFacts | None = None,
+        *,
+        formula_pictures: bool = True,
     ) -> None:
         """With `facts`, which an earlier pipeline found, the file is not opened until a page is read."""
         self.ref = FileRef(os.fsencode(file.path), file.sha256, options.password, file.stamp)
@@ -52,7 +58,8 @@ class Pipeline:
         self.resumed = 0
         self._options, self._dispatcher, self._selected = options, dispatcher, set(self.numbers)
         self._model = dispatcher.providers.model.info if dispatcher.providers.uses_model else None
-        self._settings = ReaderSettings.of(options, _model_use(self._model, options) if self._model else None)
+        model_use = _model_use(self._model, options) if self._model else None
+        self._settings = ReaderSettings.of(options, model_use, formula_pictures=formula_pictures)
 
     @property
     def store_key(self) -> str:

@@ -166,3 +166,11 @@ def test_what_is_not_understood_is_reported_with_its_crop(tmp_path):
         ("formula", True)
     ] * 2
     assert document.report.characters == 1
+
+
+def test_a_formulas_picture_is_cut_out_only_for_the_json(tmp_path):
+    path = typeset(tmp_path, rf"{FILLER} \[ {DISPLAYS[0]} \]")
+    for name in ("markdown", "json"):
+        octavo.convert(path, tmp_path / name, output_format=list({"markdown", name}), workers=0)
+    assert [len(list((tmp_path / name).rglob("*.png"))) for name in ("markdown", "json")] == [0, 1]
+    assert (tmp_path / "markdown/t/t.md").read_text("utf-8") == (tmp_path / "json/t/t.md").read_text("utf-8")

@@ -54,3 +54,14 @@ def test_a_getters_error_status_stays_negative():
 def test_arguments_that_do_not_fit_the_results_are_refused(arguments):
     with pytest.raises(TypeError):
         kernel.compiled.call_each(native.path_length.entry, "i", arguments, np.empty(2, np.int64))
+
+
+@pytest.mark.parametrize("trees", [[[0, 0.5, 1.0]], [[0, 0.5, 1.0, "leaf"]]])
+def test_what_is_no_list_of_trees_is_refused(trees):
+    with pytest.raises(TypeError):
+        kernel.compiled.pack_trees(trees)
+
+
+def test_a_row_that_lacks_a_feature_is_refused():
+    with pytest.raises(IndexError):
+        kernel.compiled.add_leaves(kernel.compiled.pack_trees([[1, 0.5, 1.0, 2.0]]), [0.0], 0.0)

@@ -69,3 +69,18 @@ def test_a_caption_says_what_it_is_of(text, names_table):
 
 def test_a_sentence_about_a_table_is_no_caption():
     assert not patterns.is_caption("Table 2 shows the dues")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_imprint"),
+    [
+        ("ALL RIGHTS RESERVED", True),
+        ("Tides 12(3), 45-67", True),
+        ("港口公司2024年年度报告", True),
+        ("A diversion, in its second version", True),
+        ("The hotel is unpublished", False),
+        ("Berth (3)", False),
+    ],
+)
+def test_an_imprint_is_known_by_the_start_of_a_word(text, is_imprint):
+    assert patterns.has_imprint(text) == is_imprint

@@ -1,7 +1,6 @@
 """What layout knows about the page as a whole."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -40,7 +39,7 @@ def body_size(runs: Iterable[Run]) -> float:
     for run in runs:
         size = run.style.size
         weights[size] = weights.get(size, 0) + len(run.text)
-    return Counter(weights).most_common(1)[0][0] if weights else _DEFAULT_BODY_SIZE
+    return max(weights, key=weights.__getitem__, default=_DEFAULT_BODY_SIZE)
 
 
 def is_typewritten(runs: list[Run], *, is_scan: bool) -> bool:

@@ -9,8 +9,9 @@ import numpy as np
 from octavo.math.plain import printed_text
 from octavo.schema.draft import Coverage, DraftBlock, walk
 
-_NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
-_COUNTED = np.array([chr(code).isalnum() for code in range(0x3400)] + [True])
+_NUMBER = re.compile(r"[0-9][0-9]*(?:[.,][0-9]+)*")  # a search is much faster with no repeat at the start
+_HAN = 0x3400  # from here on, every character counts
+_COUNTED = np.array([*map(str.isalnum, map(chr, range(_HAN))), True])
 
 
 def measure_coverage(layer: list[str], blocks: list[DraftBlock]) -> tuple[Coverage, Coverage]:
@@ -21,7 +22,7 @@ def measure_coverage(layer: list[str], blocks: list[DraftBlock]) -> tuple[Covera
     source, output = " ".join(layer), " ".join([printed_text(block.spans) for block in walk(blocks)])
     wanted, got = _characters(source), _characters(output)
     kept = len(wanted)
-    if not np.array_equal(wanted, got):
+    if wanted.tobytes() != got.tobytes() and np.sort(wanted).tobytes() != np.sort(got).tobytes():
         kept -= min((_letters(source) - _letters(output)).total(), kept)
     numbers = _NUMBER.findall(source)
     if missing := set(numbers).difference(_NUMBER.findall(output)):
@@ -49,4 +50,4 @@ def _letters(text: str) -> Counter[str]:
 
 def _characters(text: str) -> np.ndarray:
     codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
-    return np.sort(codes[_COUNTED[np.minimum(codes, len(_COUNTED) - 1)]])
+    return codes.compress(_COUNTED.take(codes, mode="clip"))

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 
+from octavo.readers.settings import ReaderSettings
 from octavo.schema.draft import DraftBlock, DraftPage, walk
 from octavo.schema.public import Box
 from octavo.sources.base import Pixels
@@ -12,7 +13,7 @@ _PADDING = {"figure": 1.0, "formula": 4.0, "annotation": 2.0}  # points
 _DOUBT_PADDING = 3.0
 
 
-def crop_pictures(page: DraftPage, render: Callable[[Box], Pixels]) -> dict[str, bytes]:
+def crop_pictures(page: DraftPage, settings: ReaderSettings, render: Callable[[Box], Pixels]) -> dict[str, bytes]:
     """Give a picture to each block and doubt that lacks one, and return the new files by name."""
     pictures = {}
 
@@ -22,8 +23,10 @@ def crop_pictures(page: DraftPage, render: Callable[[Box], Pixels]) -> dict[str,
         pictures[name] = data
         return name
 
-    for block in filter(_needs_picture, walk(page.blocks)):
-        block.image = block.image or crop(block.box, _PADDING[block.kind])
+    spared = set() if settings.formula_pictures else set(map(id, filter(_is_latex, page.blocks)))
+    for block in walk(page.blocks):
+        if _needs_picture(block) and id(block) not in spared:
+            block.image = block.image or crop(block.box, _PADDING[block.kind])
     for doubt in page.doubts:
         doubt.image = doubt.image or crop(doubt.box, _DOUBT_PADDING)
     return pictures
@@ -37,6 +40,10 @@ def picture_names(page: DraftPage) -> list[str]:
 
 def _needs_picture(block: DraftBlock) -> bool:
     return block.kind in _PADDING and (block.kind != "annotation" or block.handwritten or not block.spans)
+
+
+def _is_latex(block: DraftBlock) -> bool:
+    return block.kind == "formula" and len(block.spans) == 1 and block.spans[0].math
 
 
 def _padded(box: Box, padding: float, page: DraftPage) -> Box:

@@ -45,7 +45,7 @@ def finish(page: OpenPage, work: PageWork) -> tuple[DraftPage, dict[str, bytes]]
     started, draft = time.perf_counter(), work.draft
     draft.label = page.source.label()
     if page.settings.images:
-        work.pictures |= crop_pictures(draft, partial(page.source.render, dpi=page.settings.picture_dpi))
+        work.pictures |= crop_pictures(draft, page.settings, partial(page.source.render, dpi=page.settings.picture_dpi))
     work.add_seconds("pictures", time.perf_counter() - started)
     draft.timings = {stage: round(seconds, 4) for stage, seconds in work.seconds.items()}
     return draft, {name: work.pictures[name] for name in picture_names(draft)}

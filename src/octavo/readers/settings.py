@@ -23,7 +23,7 @@ class ModelUse(Struct, frozen=True):
 
 
 class ReaderSettings(Struct, frozen=True):
-    """Each field but `model_use` is the option of that name."""
+    """Each field but the last two is the option of that name."""
 
     reader: Reader = "auto"
     images: bool = True
@@ -33,11 +33,12 @@ class ReaderSettings(Struct, frozen=True):
     ocr_language: tuple[str, ...] = ("auto",)
     ocr_folder: str | None = None
     model_use: ModelUse | None = None
+    formula_pictures: bool = True  # also for a formula that has LaTeX, which only the JSON shows both ways
 
     @classmethod
-    def of(cls, options: Options, model_use: ModelUse | None = None) -> Self:
-        chosen = {name: getattr(options, name) for name in cls.__struct_fields__ if name != "model_use"}
-        return cls(**chosen, model_use=model_use)
+    def of(cls, options: Options, model_use: ModelUse | None = None, *, formula_pictures: bool = True) -> Self:
+        chosen = {name: getattr(options, name) for name in cls.__struct_fields__[:-2]}
+        return cls(**chosen, model_use=model_use, formula_pictures=formula_pictures)
 
     @property
     def picture_dpi(self) -> float:

@@ -58,10 +58,9 @@ class Run(Rect, gc=False, eq=False):
     @classmethod
     def spread(cls, text: str, place: Rect, style: Style, order: int, *, field: bool = False) -> "Run":
         """Make a run for text whose characters have no boxes of their own."""
-        steps = np.linspace(place.left, place.right, len(text) + 1)
         baseline = place.center_y + style.size * (ASCENT - DESCENT) / 2
         top, bottom = baseline - ASCENT * style.size, baseline + DESCENT * style.size
-        edges = np.column_stack((steps[:-1], steps[1:]))
+        edges = even_edges(place, len(text))
         return cls(place.left, top, place.right, bottom, text, baseline, style, edges, order, True, field=field)
 
     def part(self, start: int, stop: int) -> "Run | None":
@@ -79,11 +78,18 @@ class Run(Rect, gc=False, eq=False):
 
     def index_at(self, x: float) -> int:
         """Count the characters whose centre is left of `x`."""
-        return int(np.count_nonzero(self.edges.sum(axis=1) < 2 * x))
+        return int(np.count_nonzero(self.edges[:, 0] + self.edges[:, 1] < 2 * x))
 
     def cut(self, x: float) -> tuple["Run | None", "Run | None"]:
         index = self.index_at(x)
         return self.part(0, index), self.part(index, len(self.text))
+
+
+def even_edges(place: Rect, count: int) -> NDArray[np.float64]:
+    """Return the edges of characters that share a box's width equally."""
+    step = (place.right - place.left) / max(count, 1)
+    steps = [index * step + place.left for index in range(count)]
+    return np.array((steps, [*steps, place.right][1:])).T
 
 
 class Ink(Rect, gc=False, eq=False):

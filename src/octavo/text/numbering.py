@@ -77,6 +77,7 @@ class Label(Struct, frozen=True):
         return WORDS.divisions[self.division] if self.division else None
 
 
+@lru_cache(maxsize=256)  # several steps ask about each line of a page
 def read_label(text: str) -> Label | None:
     """Return the bullet or number that the text begins with, if any."""
     match = _LABEL.match(text)

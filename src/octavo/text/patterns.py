@@ -98,7 +98,18 @@ is_hanging_mark = re.compile(  # set out in the margin of its paragraph: ".1", "
 
 # What a publisher prints in the margins: an address, a serial number, a copyright.
 
-has_imprint = re.compile(rf"©|www\.|://|\b(?:doi\b|is[sb]n|{WORDS.imprint_words})|\d\(\d+\)", re.IGNORECASE).search
+_IMPRINT_SIGN = re.compile(r"©|www\.|://|\((?<=\d\()\d+\)")
+_IMPRINT_WORD = re.compile(rf"doi\b|is[sb]n|{WORDS.imprint_words}")  # with no \b before it, the search is much faster
+
+
+def has_imprint(text: str) -> bool:
+    text, start = text.lower(), 0
+    while word := _IMPRINT_WORD.search(text, start):
+        if not (word.start() and text[word.start() - 1].isalnum() and word[0].isascii()):
+            return True
+        start = word.start() + 1
+    return bool(_IMPRINT_SIGN.search(text))
+
 
 # Captions and titles.
 

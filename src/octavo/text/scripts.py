@@ -10,4 +10,4 @@ has_cjk = re.compile(f"[{CJK}]").search
 
 def reading_length(text: str) -> int:
     """Return a length that is comparable across scripts: a CJK character says as much as three letters."""
-    return len(text.encode(errors="replace"))
+    return len(text) if text.isascii() else len(text.encode("utf-8", "replace"))

@@ -9,6 +9,7 @@
 #endif
 
 #define MAX_ARGUMENTS 6
+#define MAX_FEATURES 1024
 
 typedef intptr_t Word;
 
@@ -84,30 +85,66 @@ static PyObject *call_each(PyObject *module, PyObject *args) {
     return status < 0 ? NULL : Py_NewRef(Py_None);
 }
 
-/* Returns the leaf that a row of features comes to, as a borrowed reference. */
-static PyObject *find_leaf(PyObject *node, PyObject *row) {
-    while (node && PyList_CheckExact(node)) {
-        PyObject *index = PyList_GetItem(node, 0), *threshold = PyList_GetItem(node, 1);
-        PyObject *value = index && threshold ? PyList_GetItem(row, PyLong_AsSsize_t(index)) : NULL;
-        node = value ? PyList_GetItem(node, PyFloat_AsDouble(value) <= PyFloat_AsDouble(threshold) ? 2 : 3) : NULL;
+/* A node of a packed tree. A branch's first child follows it, and its second is `skip` nodes on. */
+typedef struct {
+    double value;    /* a branch's threshold, or a leaf's score */
+    int32_t feature; /* negative in a leaf, whose `skip` leads to the next tree */
+    int32_t skip;
+} Node;
+
+/* Writes a tree's nodes from index `at`, or with no `nodes` only counts them. Returns the index after them, or -1. */
+static Py_ssize_t pack_tree(PyObject *tree, Node *nodes, Py_ssize_t at) {
+    Py_ssize_t second = at + 1, end = at + 1;
+    Node node = {0, -1, 0};
+    PyObject *low, *high, *branch = PyList_Check(tree) ? PyList_AsTuple(tree) : NULL;
+    if (!branch) {
+        node.value = PyFloat_AsDouble(tree);
+    } else if (PyArg_ParseTuple(branch, "idOO", &node.feature, &node.value, &low, &high)) {
+        second = pack_tree(low, nodes, at + 1);
+        end = second < 0 ? -1 : pack_tree(high, nodes, second);
     }
-    return node;
+    Py_XDECREF(branch);
+    node.skip = (int32_t)(second - at);
+    if (nodes) nodes[at] = node;
+    return PyErr_Occurred() ? -1 : end;
+}
+
+static Py_ssize_t pack_all(PyObject *trees, Node *nodes) {
+    Py_ssize_t end = 0;
+    for (Py_ssize_t i = 0; end >= 0 && i < PyList_Size(trees); i++) {
+        Py_ssize_t at = end;
+        for (end = pack_tree(PyList_GetItem(trees, i), nodes, at); nodes && at < end; at++)
+            if (nodes[at].feature < 0) nodes[at].skip = (int32_t)(end - at);
+    }
+    return end;
+}
+
+static PyObject *pack_trees(PyObject *module, PyObject *trees) {
+    Py_ssize_t count = PyList_Size(trees) < 0 ? -1 : pack_all(trees, NULL);
+    PyObject *packed = count < 0 ? NULL : PyBytes_FromStringAndSize(NULL, count * sizeof(Node));
+    if (packed && pack_all(trees, (Node *)PyBytes_AsString(packed)) < 0) Py_CLEAR(packed);
+    return packed;
 }
 
 static PyObject *add_leaves(PyObject *module, PyObject *args) {
-    PyObject *trees, *row;
-    double total;
-    if (!PyArg_ParseTuple(args, "O!O!d", &PyList_Type, &trees, &PyList_Type, &row, &total)) return NULL;
-    for (Py_ssize_t i = 0; i < PyList_Size(trees); i++) {
-        PyObject *leaf = find_leaf(PyList_GetItem(trees, i), row);
-        if (leaf) total += PyFloat_AsDouble(leaf);
-        if (PyErr_Occurred()) return NULL;
+    PyObject *packed, *row;
+    double total, values[MAX_FEATURES];
+    if (!PyArg_ParseTuple(args, "SO!d", &packed, &PyList_Type, &row, &total)) return NULL;
+    Py_ssize_t count = PyList_Size(row) < MAX_FEATURES ? PyList_Size(row) : MAX_FEATURES;
+    for (Py_ssize_t i = 0; i < count; i++)
+        if ((values[i] = PyFloat_AsDouble(PyList_GetItem(row, i))) == -1 && PyErr_Occurred()) return NULL;
+    const Node *node = (const Node *)PyBytes_AsString(packed), *end = node + PyBytes_Size(packed) / sizeof(Node);
+    while (node < end) {
+        if (node->feature >= count) return PyErr_Format(PyExc_IndexError, "the row has no feature %d", node->feature);
+        if (node->feature < 0) total += node->value;
+        node += node->feature >= 0 && values[node->feature] <= node->value ? 1 : node->skip;
     }
     return PyFloat_FromDouble(total);
 }
 
 static PyMethodDef methods[] = {
     {"call_each", call_each, METH_VARARGS, NULL},
+    {"pack_trees", pack_trees, METH_O, NULL},
     {"add_leaves", add_leaves, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

@@ -14,7 +14,10 @@ class Kernel(Protocol):
         Each argument is an int for all the calls, or a list or a range with an item for each.
         """
 
-    def add_leaves(self, trees: list[Any], row: list[float], total: float, /) -> float:
+    def pack_trees(self, trees: list[Any], /) -> bytes:
+        """Return nested trees as one array of nodes."""
+
+    def add_leaves(self, packed: bytes, row: list[float], total: float, /) -> float:
         """Add to `total` the leaf that a row of features comes to in each tree."""
 
 

@@ -1,6 +1,7 @@
 """Scores a row of named features with gradient-boosted trees that were fitted elsewhere."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,7 +13,7 @@ from octavo.util import kernel
 T = TypeVar("T")
 
 
-class Trees(Struct, frozen=True):
+class Trees(Struct, frozen=True, dict=True):
     """A fitted model, as its JSON file holds it.
 
     A tree is a number, or a list: a feature's index, a threshold, the tree for values up to it, and that for the rest.
@@ -24,14 +25,18 @@ class Trees(Struct, frozen=True):
 
     def score(self, features: Mapping[str, float]) -> float:
         """Return the log-odds that the answer is yes."""
-        row, total = [features[name] for name in self.features], self.bias
+        row, total = list(map(features.__getitem__, self.features)), self.bias
         if kernel.compiled:
-            return kernel.compiled.add_leaves(self.trees, row, total)
+            return kernel.compiled.add_leaves(self._packed, row, total)
         for node in self.trees:
             while type(node) is list:
                 node = node[2] if row[node[0]] <= node[1] else node[3]
             total += node
         return total
+
+    @cached_property
+    def _packed(self) -> bytes:
+        return kernel.compiled.pack_trees(self.trees) if kernel.compiled else b""
 
 
 def weights_beside(module_file: str, name: str) -> Path:

@@ -33,7 +33,7 @@ _MAX_VARIABLE_LENGTH = 2  # letters: longer italics are words
 def find_formulas(column: TextColumn) -> tuple[list[PlacedBlock], list[Item]]:
     """Return a column's display formulas, and its other items."""
     lines = lines_in(column.items)
-    if any(run.formula for line in lines for run in line.runs):
+    if any(line.has_formula for line in lines):
         from octavo.layout.detect.displays import find_displays  # it loads the formula parser
 
         return find_displays(column)
@@ -108,7 +108,7 @@ def plain_formula(lines: list[Line]) -> PlacedBlock:
     lines = sorted(lines, key=lambda line: line.order or 0)
     spans: list[Span] = []
     for line in lines:
-        if any(run.formula for run in line.runs):
+        if line.has_formula:
             line = replace(line, runs=[replace(run, formula=None) for run in line.runs])
         plain = [Span(span.text, script=span.script) for span in line_to_spans(line, code_is_plain=True)]
         for index, span in enumerate(plain):

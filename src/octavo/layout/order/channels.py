@@ -20,6 +20,8 @@ class Band(Struct):
     items: list[Item]
     top: float
     bottom: float
+    first_drawn: float = inf  # the earliest and the latest of their places in the drawing order
+    last_drawn: float = -1
 
     def is_left_of(self, x: float) -> bool:
         return all(item.left < x for item in self.items)
@@ -44,13 +46,19 @@ class Channel(Struct):
 def items_to_bands(items: list[Item]) -> list[Band]:
     """Group the items into bands, from top to bottom."""
     bands: list[Band] = []
+    band = Band([], -inf, -inf)
     for item in sorted(items, key=by_top):
         slack = _LINE_OVERLAP * item.size if isinstance(item, Line) else OVERHANG
-        if bands and item.top + slack < bands[-1].bottom:
-            bands[-1].items.append(item)
-            bands[-1].bottom = max(bands[-1].bottom, item.bottom)
+        if item.top + slack < band.bottom:
+            band.items.append(item)
+            band.bottom = max(band.bottom, item.bottom)
         else:
-            bands.append(Band([item], item.top, item.bottom))
+            bands.append(band := Band([item], item.top, item.bottom))
+        if item.order is not None:
+            if item.order < band.first_drawn:
+                band.first_drawn = item.order
+            if item.order > band.last_drawn:
+                band.last_drawn = item.order
     return bands
 
 

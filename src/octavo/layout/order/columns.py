@@ -20,7 +20,7 @@ from octavo.layout.order.gutters import (
     is_prose,
 )
 from octavo.layout.order.headlines import find_tiers, widen_headlines
-from octavo.layout.text.lines import Item, Line, TextColumn, blocks_in, by_top, lines_in
+from octavo.layout.text.lines import Item, Line, TextColumn, blocks_in, by_baseline, by_top, lines_in
 from octavo.layout.thresholds import MIN_GUTTER
 from octavo.text.scripts import has_cjk
 from octavo.text.sentences import ends_clause
@@ -100,8 +100,8 @@ def _distance(one: Item, other: Item) -> float:
 
 def _parts_text_columns(bands: list[Band], channel: Channel, group: range, context: PageContext) -> bool:
     items = bands[group.start].items
-    if len(group) == 1 and len(items) < _MIN_COLUMN_ITEMS and not blocks_in(items):
-        return False
+    if len(group) == 1 and not blocks_in(items) and len(set(map(by_baseline, items))) < _MIN_COLUMN_ITEMS:
+        return False  # one row of a table, most often
     sides = _sides(bands[group.start : group.stop], channel.x)
     return bool(sides.left and sides.right) and are_text_columns(sides, context)
 
@@ -288,9 +288,9 @@ def _under_top_figure(bands: list[Band], x: float) -> set[int]:
 
     A figure has no place in the drawing order, so the left column's lines beside it only seem to have come first.
     """
-    right = [[item for item in band.items if item.left >= x] for band in bands]
-    first_text = next((i for i, items in enumerate(right) if any(item.order is not None for item in items)), 0)
-    first_figure = next((i for i, items in enumerate(right[:first_text]) if items), first_text)
+    right = ((i, item) for i, band in enumerate(bands) for item in band.items if item.left >= x)
+    first_text = next((i for i, item in right if item.order is not None), 0)
+    first_figure = next((i for i, band in enumerate(bands[:first_text]) if not band.is_left_of(x)), first_text)
     below = _sides(bands[first_text:], x) if first_figure < first_text else None
     if below and all(is_prose(lines_in(side), MIN_COLUMN_ROWS) for side in (below.left, below.right)):
         return set(range(first_figure + 1, first_text + 1))
@@ -303,9 +303,8 @@ def _gap_above(bands: list[Band], index: int) -> float:
 
 def _breaks_in_order(bands: list[Band]) -> set[int]:
     """Return the indexes at which all the bands above were drawn before all those below."""
-    orders = [[item.order for item in band.items if item.order is not None] for band in bands]
-    latest = list(accumulate([max(order, default=-1) for order in orders], max))
-    earliest = list(accumulate([min(order, default=inf) for order in reversed(orders)], min))[::-1]
+    latest = list(accumulate([band.last_drawn for band in bands], max))
+    earliest = list(accumulate([band.first_drawn for band in reversed(bands)], min))[::-1]
     return {i for i in range(1, len(bands)) if latest[i - 1] <= earliest[i]}
 
 

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from math import log
+from math import inf, log
 from statistics import median
 from typing import NamedTuple
 
@@ -40,6 +40,7 @@ _NOTE_RULE = 0.36  # of the page's width, at most
 _FAR = 20.0  # ems: stands for any greater distance
 _UNKNOWN = -1.0
 
+_has_digit = re.compile(r"\d").search
 _has_year = re.compile(r"\b(?:19|20)\d\d\b").search
 _has_separator = re.compile(r".\s[|•·/–—-]\s|\|").search
 
@@ -87,13 +88,14 @@ class Edge:
 
     def features(self) -> Iterator[dict[str, float]]:
         """Yield the features of each of `rows`."""
-        words = [_wording(row) for row in self.rows]
+        words = [_marks(row) for row in self.rows]
         for index, own in enumerate(words):
             stack = self._stack(index)
             fellows = words[stack.start : stack.stop]
             yield (
                 {
                     **own,
+                    **_wording(self.rows[index]),
                     **self._place(index, stack),
                     **self._type(index),
                     **self._surroundings(index, stack),
@@ -107,6 +109,8 @@ class Edge:
             )
 
     def _row(self, lines: list[Line]) -> EdgeRow:
+        if len(lines) == 1:
+            return EdgeRow(lines, lines[0].text, *self._depths(lines[0]), lines[0].size)
         text = " ".join([line.text for line in lines])
         return EdgeRow(lines, text, *self._depths(bounds(lines)), _longest(lines).size)
 
@@ -116,9 +120,11 @@ class Edge:
     def _gap_after(self, index: int) -> float:
         """Return the space from a row to whatever comes next, further in."""
         row = self._rows[index]
-        starts = [near for near, _ in self._placed if near > row.near]
-        starts += [inner.near for inner in self._rows[index + 1 : index + 2]]
-        return min([_FAR, *((start - row.far) / self._em for start in starts)])
+        start = self._rows[index + 1].near if index + 1 < len(self._rows) else inf
+        for near, _ in self._placed:
+            if row.near < near < start:
+                start = near
+        return min(_FAR, (start - row.far) / self._em)
 
     def _stack(self, index: int) -> range:
         """Return the rows that stand close together with this one."""
@@ -206,27 +212,34 @@ class Edge:
         return is_above and is_flush and _NOTE_INDENT * self._em < rule.width < _NOTE_RULE * self._page.context.width
 
 
-def _wording(row: EdgeRow) -> dict[str, float]:
+def _marks(row: EdgeRow) -> dict[str, float]:
+    """Return what a row's words say of it and of the rows beside it."""
     text, first = row.text, row.lines[0]
-    label = read_label(text)
+    is_numbered = (text[0].isdigit() or text[-1].isdigit()) and NUMBER_AT_END.search(text)
+    return {
+        "page_number": bool(page_number(first.text) or page_number(row.lines[-1].text) or page_number(text)),
+        "number_at_end": bool(is_numbered or (_has_digit(text) and has_named_page_number(text))),
+        "imprint": has_imprint(text),
+        "ends_sentence": ends_sentence(text),
+        "caption": bool(is_caption(text) or is_source_note(text)),
+        "note_mark": first.runs[0].style.size < first.size and bool(begins_with_note_mark(first.text)),
+    }
+
+
+def _wording(row: EdgeRow) -> dict[str, float]:
+    text, label = row.text, read_label(row.text)
     return {
         "length": reading_length(text),
         "digits": sum(map(str.isdigit, text)) / len(text),
         "capitals": sum(map(str.isupper, text)) / len(text),
-        "page_number": any(page_number(line.text) for line in (first, row.lines[-1])) or bool(page_number(text)),
-        "number_at_end": bool(NUMBER_AT_END.search(text) or has_named_page_number(text)),
         "numeric_parts": sum([bool(is_number(line.text)) for line in row.lines]),
         "year": bool(_has_year(text)),
-        "imprint": bool(has_imprint(text)),
         "separator": bool(_has_separator(text)),
         "lower_case": text[0].islower(),
-        "ends_sentence": ends_sentence(text),
         "ends_open": text[-1] in ":：;；，" or is_dangling(text),
         "colon": ": " in text or "：" in text,
         "equation": "=" in text,
         "label": label is not None and label.form != "bare",
-        "caption": bool(is_caption(text) or is_source_note(text)),
-        "note_mark": bool(begins_with_note_mark(first.text)) and first.runs[0].style.size < first.size,
         "plain_note_mark": len(row.lines) == 1 and bool(begins_with_note_mark(text)),
     }
 

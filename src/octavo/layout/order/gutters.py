@@ -66,10 +66,8 @@ def are_text_columns(sides: Sides, context: PageContext) -> bool:
     if any(block.height > _MIN_BLOCK_HEIGHT * context.em for block in blocks_in((*sides.left, *sides.right))):
         return True
     left, right = lines_in(sides.left), lines_in(sides.right)
-    if not _are_two_texts(left, right, context):
-        return False
     fewer, more = _row_counts(left, right)
-    if more < _MIN_PROSE_ROWS or are_side_headings(sides):
+    if more < _MIN_PROSE_ROWS or not _are_two_texts(left, right, context) or are_side_headings(sides):
         return False
     if context.is_scan and are_neighbours(left, right, context) and not _is_ruled_across(sides, context):
         return True

@@ -32,8 +32,10 @@ _MIN_WORD_SHARE = 0.6  # of a justified line's runs; equal gaps between numbers 
 
 def row_to_cells(row: list[Line]) -> list[Line]:
     """Return one line for each cell: numbers that nearly touch are parted, and signs and bullets join their text."""
-    cells: list[Line] = []
     parts = [part for line in row for part in _split_line(line)]
+    if len(parts) < 2:
+        return parts
+    cells: list[Line] = []
     for part in _join_justified(_without_short_leader(parts)):
         if cells and _belong_together(cells[-1], part):
             cells[-1] = join_lines([cells[-1], part])
@@ -90,7 +92,7 @@ def _belong_together(one: Line, other: Line) -> bool:
 
 def _join_justified(parts: list[Line]) -> list[Line]:
     """Join the words of a loosely justified line: they stand equally far apart, as columns of words never do."""
-    if len(parts) <= _MIN_EQUAL_GAPS:
+    if len(parts) <= _MIN_EQUAL_GAPS or not any(part.text.islower() for part in parts):
         return parts
     groups = [[parts[0]]]
     gaps = [other.left - one.right for one, other in pairwise(parts)]

@@ -58,7 +58,8 @@ class CandidateRow:
 
     def __init__(self, lines: list[Line], context: PageContext) -> None:
         self.lines, self.size = lines, lines[0].size
-        self.top, self.bottom = min([line.top for line in lines]), max([line.bottom for line in lines])
+        place = lines[0] if len(lines) == 1 else bounds(lines)
+        self.top, self.bottom = place.top, place.bottom
         cells = row_to_cells(
             [part for line in lines for part in between_typed_walls(line)] if context.typewritten else lines
         )
@@ -71,14 +72,14 @@ class CandidateRow:
 
 def _is_one_text(lines: list[Line], cells: list[Line], context: PageContext) -> bool:
     """Return whether a row with gaps is code, a contents entry, a list item, a line of a form or a caption."""
-    is_listing = all(is_code(line, context) for line in lines)
+    is_listing = is_code(lines[0], context) and all(is_code(line, context) for line in lines)
     is_entry = (
         len(cells) <= _MAX_ENTRY_CELLS
         and bool(is_page_numeral(cells[-1].text))
         and ends_in_leader(" ".join(line.text for line in lines))
     )
     is_item = len(cells) == 2 and _is_marker(cells[0]) and not is_number(cells[1].text)
-    is_form = is_form_line(cells[0]) or any(run.field for line in lines for run in line.runs)
+    is_form = is_form_line(cells[0]) or any(line.has_field for line in lines)
     return is_listing or is_entry or is_item or is_form or bool(is_caption(cells[0].text))
 
 

@@ -45,9 +45,13 @@ def depth_features(rows: list[TextRow], separators: list[float], context: PageCo
     gaps = [(below.top - above.bottom) / below.size for above, below in pairwise(rows)]
     parted = [is_parted(above, below, separators) for above, below in pairwise(rows)]
     usual_gap = median(gaps or [0])
+    names = [f"most_{name}" for name in _OVER_HEADER] + [
+        f"{row}_{name}" for row in ("last", "next") for name in nothing
+    ]
+    most = [-1.0] * len(_OVER_HEADER)
     candidates = []
     for depth, first in enumerate(facts):
-        last, header = facts[depth - 1] if depth else nothing, facts[:depth]
+        last = facts[depth - 1] if depth else nothing
         covered = {x for row in rows[:depth] for text in row.texts for x in range(text.first, text.last + 1)}
         features = {
             "depth": depth,
@@ -65,9 +69,9 @@ def depth_features(rows: list[TextRow], separators: list[float], context: PageCo
             "records": sum(row.is_record for row in rows[:depth]),
             "headings_below": max([fact["words_over_numbers"] for fact in facts[depth : depth + 3]]),
         }
-        features |= {f"most_{name}": max([fact[name] for fact in header], default=-1) for name in _OVER_HEADER}
-        features |= {f"last_{name}": value for name, value in last.items()}
-        candidates.append(features | {f"next_{name}": value for name, value in first.items()})
+        most = [max(before, last[name]) for before, name in zip(most, _OVER_HEADER, strict=True)]
+        features.update(zip(names, [*most, *last.values(), *first.values()], strict=True))
+        candidates.append(features)
     return candidates
 
 
@@ -95,7 +99,7 @@ class _Body:
         values = [text for text in texts if text.first]
 
         def share(test: Callable[[CellText], object], among: list[CellText]) -> float:
-            return sum(1 for text in among if test(text)) / len(among) if among else 0
+            return len(list(filter(test, among))) / len(among) if among else 0
 
         quantities = [text for text in values if text.first in row.quantity_columns]
         return {

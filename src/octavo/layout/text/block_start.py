@@ -28,7 +28,7 @@ class LineBreak(NamedTuple):
 
 def is_form_line(line: Line) -> bool:
     """Return whether a line begins with a checkbox or holds a form field."""
-    return line.text[0] in CHECKBOXES + "□√" or any(run.field for run in line.runs)
+    return line.text[0] in CHECKBOXES + "□√" or line.has_field
 
 
 def opens_block(at: LineBreak) -> bool:

@@ -9,6 +9,7 @@ from octavo.layout.context import PageContext
 from octavo.layout.text.lines import Item, Line, TextColumn, blocks_in, join_lines, lines_in, rows_of
 from octavo.layout.text.paragraphs import is_code, lines_to_paragraphs
 from octavo.layout.text.spans import lines_to_spans
+from octavo.schema.canvas import Graphic
 from octavo.schema.draft import OPEN_SPACE, DraftBlock, TextMetrics
 from octavo.schema.geometry import Rect, bounds
 from octavo.schema.public import Kind, Span
@@ -69,7 +70,9 @@ def lines_to_block(lines: list[Line], column: TextColumn, context: PageContext) 
     """Return one paragraph's block, of the kind that its own text and type show."""
     first = lines[0]
     place = bounds(lines)
-    place.right = max([place.right, *[line.runs[-1].right for line in lines]])  # an overfull line was trimmed
+    for line in lines:
+        if line.runs[-1].right > place.right:  # an overfull line was trimmed
+            place.right = line.runs[-1].right
     metrics = _measure(lines, place, column, context)
     if is_code(first, context) and all(line.style.mono for line in lines) and not _is_address(lines):
         return DraftBlock("code", place.box, [Span(_code_text(lines))], metrics)
@@ -82,7 +85,7 @@ def lines_to_block(lines: list[Line], column: TextColumn, context: PageContext) 
             spans = [Span(" ".join(line.text for line in lines), link=spans[0].link)]
         text = without_leaders("".join(span.text for span in spans))
         kind, spans = "contents_entry", [replace(spans[0], text=text, script=None)]
-    elif any(run.field for run in first.runs):
+    elif first.has_field:
         kind = "form_field"
     elif not first.runs[0].formula and (label := read_label(first.text)):
         if label.form in ("bullet", "ordinal") and len(first.text) > len(label.text):
@@ -95,8 +98,11 @@ def lines_to_block(lines: list[Line], column: TextColumn, context: PageContext) 
 def _measure(lines: list[Line], place: Rect, column: TextColumn, context: PageContext) -> TextMetrics:
     first, last = lines[0], lines[-1]
     main = first if len(lines) == 1 else max(lines[:_STYLE_LINES], key=lambda line: len(line.text))
-    main = next((line for line in lines[:_STYLE_LINES] if main.text.isupper() and line.small_caps), main)
+    if main.text.isupper():
+        main = next((line for line in lines[:_STYLE_LINES] if line.small_caps), main)
     em, style = main.size, main.style
+    under_first = _rules_under(first, context)
+    under_last = under_first if last is first else _rules_under(last, context) if len(lines) <= _STYLE_LINES else []
     return TextMetrics(
         size=em,
         font=style.font,
@@ -112,27 +118,29 @@ def _measure(lines: list[Line], place: Rect, column: TextColumn, context: PageCo
         space_above=OPEN_SPACE,
         space_below=OPEN_SPACE,
         small_caps=main.small_caps,
-        underlined=len(lines) <= _STYLE_LINES and _is_underlined(last, context),
-        underlined_lead=_underlined_lead(first, context),
+        underlined=bool(under_last) and _is_underlined(last, under_last),
+        underlined_lead=_underlined_lead(first, under_first) if under_first else 0,
     )
 
 
-def _is_underlined(line: Line, context: PageContext) -> bool:
-    """Return whether a rule runs just under a line's words. It may spare a number at the start."""
-    lowest, slack = line.baseline + _UNDERLINE_DEPTH * line.size, line.size
+def _rules_under(line: Line, context: PageContext) -> list[Graphic]:
+    """Return the rules at the height of an underline."""
+    if not context.horizontals:
+        return []
+    highest, lowest = line.baseline, line.baseline + _UNDERLINE_DEPTH * line.size
+    return [rule for rule in context.horizontals if highest <= rule.top < lowest]
+
+
+def _is_underlined(line: Line, rules: list[Graphic]) -> bool:
+    """Return whether one of the rules runs along a line's words. It may spare a number at the start."""
     return any(
-        line.baseline <= rule.top < lowest
-        and abs(rule.right - line.right) < slack
-        and line.left - slack < rule.left < line.center_x
-        for rule in context.horizontals
+        abs(rule.right - line.right) < line.size and line.left - line.size < rule.left < line.center_x for rule in rules
     )
 
 
-def _underlined_lead(line: Line, context: PageContext) -> int:
+def _underlined_lead(line: Line, rules: list[Graphic]) -> int:
     """Return the length of a line's number and the underlined words after it, or 0 if none are."""
-    lowest = line.baseline + _UNDERLINE_DEPTH * line.size
-    rules = [rule for rule in context.horizontals if line.baseline <= rule.top < lowest]
-    if not rules or not (label := read_label(line.text)):
+    if not (label := read_label(line.text)):
         return 0
     start = line.x_of(len(label.text) + 1)
     rule = next((rule for rule in rules if line.left - line.size < rule.left < start + line.size < rule.right), None)

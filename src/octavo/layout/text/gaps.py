@@ -38,10 +38,15 @@ def settle_gaps(lines: list[Line], *, drawn_in_order: bool) -> list[Line]:
     rows = rows_of(_cut_at_gutters(join_blanks([line for line in lines if not line.runs[0].turn])))
     settled: list[Line] = []
     for index, row in enumerate(rows):
+        if len(row) == 1 and not row[0].style.invisible:
+            settled += row
+            continue
         for chain in _close_chains(row, drawn_in_order=drawn_in_order):
             # A scan's hidden text has the gaps between its words' ink, which are wider than any space.
-            may_be_loose = len(chain) > 1 or (chain[0].style.invisible and len(chain[0].runs) > 1)
-            is_justified = may_be_loose and _fills_measure(chain, rows, index)
+            if len(chain) == 1 and not (chain[0].style.invisible and len(chain[0].runs) > 1):
+                settled += chain
+                continue
+            is_justified = _fills_measure(chain, rows, index)
             groups = [[chain[0]]]
             for one, other in pairwise(chain):
                 if _is_space(one, other, rows, index, is_justified=is_justified):
@@ -118,18 +123,21 @@ def _is_space(one: Line, other: Line, rows: list[list[Line]], index: int, *, is_
 def _follow_gap(one: Line, other: Line, rows: list[list[Line]]) -> _Strip:
     """Follow the gap between two lines through rows that lead away from them, for as far as their paragraph might."""
     em, baseline, left, right, open_rows = other.size, other.baseline, one.right, other.left, 0
+    start, end = one.left, other.right
     for row in rows:
-        near = [line for line in row if line.right > one.left and line.left < other.right]
+        near = [line for line in row if line.right > start and line.left < end]
         pitch = abs((near or row)[0].baseline - baseline)
-        if pitch > _MAX_PITCH * em or open_rows > _MAX_RIVER_ROWS:
+        if pitch > _MAX_PITCH * em:
             break
         if near and pitch > _MIN_PITCH * em:
-            inside = [line for line in near if line.left < right and line.right > left]
-            edges = [left, *(x for line in inside for x in (line.left, line.right)), right]
-            left, right = max(zip(edges[::2], edges[1::2], strict=True), key=lambda free: free[1] - free[0])
+            if inside := [line for line in near if line.left < right and line.right > left]:
+                edges = [left, *(x for line in inside for x in (line.left, line.right)), right]
+                left, right = max(zip(edges[::2], edges[1::2], strict=True), key=lambda free: free[1] - free[0])
             if right - left < _MIN_GAP * em:
                 return _Strip(open_rows, inside)
             open_rows += near[-1].left > left
+            if open_rows > _MAX_RIVER_ROWS:
+                break
             baseline = near[0].baseline
     return _Strip(open_rows, [])
 
@@ -144,7 +152,7 @@ def _cut_at_gutters(lines: list[Line]) -> list[Line]:
     starts.update(round(seam.right) for _, seam in seams if seam.is_open)
     cuts = defaultdict(set)
     for x in {round(seam.right) for _, seam in seams}:
-        if (support := starts[x - 1] + starts[x] + starts[x + 1]) >= _MIN_GUTTER_ROWS:
+        if (support := starts.get(x - 1, 0) + starts.get(x, 0) + starts.get(x + 1, 0)) >= _MIN_GUTTER_ROWS:
             bridges = {line: seam for line, seam in seams if abs(seam.right - x) < _SAME_START}
             for line in _open_bridges(bridges, x, support, lines):
                 cuts[line].add(bridges[line].run)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise
 from operator import attrgetter
 
@@ -45,9 +46,10 @@ _MIN_LONG_WIDTH = 9  # ems: a narrow newspaper column
 _MIN_LONG_LENGTH = 24  # letters: four or five words
 _MATH_WEIGHT = 0.3  # of a letter's, when a line's main style is chosen: symbols are guests in it
 _SMALL_CAPITAL_SIZES = (0.6, 0.88)  # of the full capitals' size, where they are made by scaling those down
-_SMALL_CAPITALS_FONT = re.compile(r"Caps|CSC|SF[CX]C\d|(?:Roman|Regular|Bold)SC")
+_is_small_capitals_font = lru_cache(re.compile(r"Caps|CSC|SF[CX]C\d|(?:Roman|Regular|Bold)SC").search)
 
 by_left, by_top, by_baseline = attrgetter("left"), attrgetter("top"), attrgetter("baseline")
+_is_against, _is_field, _formula_of = attrgetter("against"), attrgetter("field"), attrgetter("formula")
 
 
 class Line(Rect, gc=False, eq=False):
@@ -62,7 +64,9 @@ class Line(Rect, gc=False, eq=False):
     @property
     def is_long(self) -> bool:
         """Whether it is long enough to be a line of running text."""
-        return self.right - self.left >= _MIN_LONG_WIDTH * self.size and reading_length(self.text) >= _MIN_LONG_LENGTH
+        return self.right - self.left >= _MIN_LONG_WIDTH * self.size and (
+            len(self.text) >= _MIN_LONG_LENGTH or reading_length(self.text) >= _MIN_LONG_LENGTH
+        )
 
     @property
     def bold(self) -> bool:
@@ -78,7 +82,7 @@ class Line(Rect, gc=False, eq=False):
     @property
     def small_caps(self) -> bool:
         """Whether it is set in small capitals, scaled or from a font of them."""
-        return bool(_SMALL_CAPITALS_FONT.search(self.style.font) or (self.text.isupper() and _full_capital(self.runs)))
+        return bool(_is_small_capitals_font(self.style.font) or (self.text.isupper() and _full_capital(self.runs)))
 
     @property
     def mono(self) -> bool:
@@ -86,6 +90,14 @@ class Line(Rect, gc=False, eq=False):
         return self.runs[0].style.mono and all(
             run.style.mono or not run.text.isascii() or len(run.text) < 2 for run in self.runs
         )
+
+    @property
+    def has_field(self) -> bool:
+        return any(map(_is_field, self.runs))
+
+    @property
+    def has_formula(self) -> bool:
+        return any(map(_formula_of, self.runs))
 
     def x_of(self, index: int) -> float:
         """Return where the character at `index` of the text begins."""
@@ -101,7 +113,7 @@ class Line(Rect, gc=False, eq=False):
     def first_word(self) -> float:
         """The width of the part that could not have been left on the line before."""
         word = self.text.partition(" ")[0]
-        cjk = has_cjk(word)
+        cjk = not word.isascii() and has_cjk(word)
         return self.x_of(max(cjk.start(), 1) if cjk else len(word)) - self.left
 
 
@@ -151,13 +163,13 @@ def make_line(runs: list[Run]) -> Line:
             style,
             first.order,
         )
-    if any(map(attrgetter("against"), runs)):
+    if any(map(_is_against, runs)):
         return _make_two_way_line(runs)
     parts, right = [first.text], first.right
     weights = {first.style: len(first.text)}
     for run in runs[1:]:
         style = run.style
-        gap = (run.left - right) / max(style.size, before.style.size)
+        gap = (run.left - right) / (style.size if style.size > before.style.size else before.style.size)
         if gap < _TOUCHING:
             run.spaced = (run.spaced and gap > -_MAX_SPACE_OVERLAP) or run.field
         elif not run.spaced and gap > _WORD_SPACE:
@@ -171,18 +183,7 @@ def make_line(runs: list[Run]) -> Line:
     capital = _full_capital(runs) if len(weights) > 1 and text.isupper() else None
     style = capital.style if capital else _main_style(weights)
     main = first if first.style is style else next(run for run in runs if run.style == style)
-    return Line(
-        left=first.left,
-        top=main.top,
-        right=right,
-        bottom=main.bottom,
-        runs=runs,
-        text=text,
-        baseline=main.baseline,
-        size=style.size,
-        style=style,
-        order=first.order,
-    )
+    return Line(first.left, main.top, right, main.bottom, runs, text, main.baseline, style.size, style, first.order)
 
 
 def _main_style(weights: dict[Style, int]) -> Style:

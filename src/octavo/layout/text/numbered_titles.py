@@ -1,7 +1,5 @@
 """Joins a heading's number to its title, which may stand as far from it as another column would."""
 
-from itertools import pairwise
-
 from octavo.layout.text.lines import Line, join_lines
 from octavo.layout.thresholds import ROUNDING, SIDE_HEADING_TYPE
 from octavo.text.numbering import read_label
@@ -14,8 +12,9 @@ _SAME_SIZE = 0.2  # the share by which the sizes of a number and its title may d
 def join_numbered_titles(lines: list[Line], em: float) -> list[Line]:
     """Return the lines, given row by row, with each number that stands out joined to the title beside it."""
     joined = list(lines)
-    for index, (number, title) in reversed(list(enumerate(pairwise(lines)))):
-        if len(number.text) <= _MAX_NUMBER_LENGTH and joined[index + 1] is title and _is_title(number, title, em):
+    for index in reversed([i for i, line in enumerate(lines[:-1]) if len(line.text) <= _MAX_NUMBER_LENGTH]):
+        number, title = lines[index], lines[index + 1]
+        if title.text[0].isalpha() and joined[index + 1] is title and _is_title(number, title, em):
             beside = lines[max(index - 1, 0) : index] + lines[index + 2 : index + 3]
             if all(line.is_long for line in beside if _are_level(line, title)):  # short ones are a table's cells
                 joined[index : index + 2] = [join_lines([number, title])]
@@ -34,4 +33,4 @@ def _is_title(number: Line, title: Line, em: float) -> bool:
         return False
     label = read_label(f"{number.text} {title.text}")
     is_number = label is not None and label.form != "bullet" and label.text == number.text
-    return is_number and title.text[0].isalpha() and not title.text[0].islower()
+    return is_number and not title.text[0].islower()

@@ -142,7 +142,7 @@ def _is_spaced_off(paragraph: list[Line], line: Line, context: PageContext, *, m
     """Return whether more space stands above a line than between the lines of a paragraph."""
     last = paragraph[-1]
     em, pitch = last.size, line.baseline - last.baseline
-    if any(run.formula for run in line.runs) and min(run.top for run in line.runs) - last.bottom < _EXTRA_SPACE * em:
+    if line.has_formula and min(run.top for run in line.runs) - last.bottom < _EXTRA_SPACE * em:
         return False  # only a tall formula has pushed it down
     leading = context.leading.get(em, 0)
     if len(paragraph) > 1:

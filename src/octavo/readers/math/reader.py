@@ -2,7 +2,6 @@
 
 import re
 
-from octavo.math.signs import MIN_TRACES, count_traces
 from octavo.readers.base import OpenPage, PageWork, Step
 from octavo.schema.canvas import Canvas
 from octavo.schema.draft import DraftBlock, DraftDoubt, DraftPage, walk
@@ -29,6 +28,8 @@ def has_signs_of_maths(canvas: Canvas) -> bool:
 
 def hides_formulas(canvas: Canvas) -> bool:
     """Return whether a scan's hidden text has traces of formulas, which only its pixels can give whole."""
+    from octavo.math.signs import MIN_TRACES, count_traces  # few documents have such text
+
     text = " ".join([run.text for run in canvas.runs])
     traces = count_traces([text])
     # Older OCR garbles the variables, and leaves little but the equals signs.

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from itertools import pairwise
 
-import numpy as np
 from msgspec.structs import replace
 
 from octavo.layout.context import body_size
 from octavo.math.page import Formula, find_formulas
 from octavo.math.symbols import Symbol
 from octavo.readers.math.symbols import Origin, bars_of, symbols_of
-from octavo.schema.canvas import ASCENT, DESCENT, Canvas, Run, Style
+from octavo.schema.canvas import ASCENT, DESCENT, Canvas, Run, Style, even_edges
 
 _MAX_KERN = 0.3  # ems that TeX leaves between a script or a bracket and the punctuation after it
 
@@ -57,7 +56,6 @@ def _formula_run(formula: Formula, origins: list[Origin]) -> Run:
         " " * (not formula.latex and _is_spaced(run, start)) + run.text[start:stop] for run, start, stop in origins
     ).strip()
     place, baseline, size = formula.place, formula.baseline, formula.size
-    steps = np.linspace(place.left, place.right, len(text) + 1)
     return Run(
         place.left,
         min(place.top, baseline - ASCENT * size),
@@ -66,7 +64,7 @@ def _formula_run(formula: Formula, origins: list[Origin]) -> Run:
         text,
         baseline,
         Style(size, first.style.font, math=True, color=first.style.color),
-        np.column_stack((steps[:-1], steps[1:])),
+        even_edges(place, len(text)),
         first.order + begin,
         _is_spaced(first, begin),
         link=first.link,

@@ -30,7 +30,7 @@ def read_page(page: OpenPage, step: Step, work: PageWork) -> DraftPage:
         draft = text.read_page(page, Step("text", str(error), verdict=verdict), work)
         return draft if verdict else _fallen_back(draft, error)
     if page.settings.images:  # now, while the upright image is at hand
-        work.pictures |= crop_pictures(draft, render)
+        work.pictures |= crop_pictures(draft, page.settings, render)
     return replace(draft, fallback=draft.fallback or work.draft.fallback)
 
 

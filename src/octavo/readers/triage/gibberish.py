@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from itertools import islice
+from operator import itemgetter
 
-_TOKEN = re.compile(r"[!-~¡-ÿ]*[A-Za-zÀ-ÿ][!-~¡-ÿ]*")
+_TOKEN = re.compile(r"(?<![!-~¡-ÿ])[!-@\[-`{-~¡-¿]*+[A-Za-zÀ-ÿ][!-~¡-ÿ]*+")
 _WORD = re.compile(r"\W*(?:(?:[A-ZÀ-Þ]?[a-zß-ÿ]+|[A-ZÀ-Þ]+s?)[-'/.]?){1,3}\W*\d{0,3}")
 _VOWEL = re.compile("[aeiouyAEIOUYÀ-ÿ]")
-_HAN = re.compile("[\u3400-\u9fff]")
+_HAN = re.compile("[\u3400-\u9fff]+")
 _FILLER = re.compile("[ ._-]")
 _MISREAD_NUMBER = re.compile(r"\d[IlOoZq]\d|[IlOZ]\d{2}|\d{2}[IlO]\b|\d[IlO]{2}")
 _INNER_INITIAL = re.compile("(?<=[a-z,] )[A-Za-z](?=[a-z])")
@@ -35,10 +36,10 @@ def is_gibberish(text: str) -> bool:
     if not text.isascii() and len(han := "".join(_HAN.findall(text[:_SAMPLE_CHARACTERS]))) >= _MIN_HAN:
         sizes = (len(han.encode(charset, "ignore")) for charset in ("gb2312", "big5", "shift_jis"))
         return all(size < _COMMON_HAN_BYTES * len(han) for size in sizes)
-    tokens = {match[0] for match in islice(_TOKEN.finditer(text), _SAMPLE_WORDS)}  # a table may repeat one code
+    tokens = set(map(itemgetter(0), islice(_TOKEN.finditer(text), _SAMPLE_WORDS)))  # a table may repeat one code
     words = [word for word in tokens if len(word) > _SHORT_WORD]
     length = sum(map(len, words))
-    plain = sum(word.isalpha() and word.islower() and "e" in word for word in words)
+    plain = len([word for word in words if "e" in word and word.isalpha() and word.islower()])
     if length < _MIN_LETTERS or plain > _PLAIN_WORD_SHARE * len(words):
         return False
     letters = "".join(filter(str.isalpha, "".join(words)))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from octavo.ocr.misspellings import misspelt_share
 from octavo.readers.triage.gibberish import confuses_case, is_gibberish, misread_share
 from octavo.readers.triage.ink import count_print, shows_writing
 from octavo.schema.canvas import SLANTED, Canvas, Graphic, Run
@@ -90,6 +89,8 @@ def has_doubtful_ocr_layer(canvas: Canvas) -> bool:
     """Whether a hidden OCR layer is worse than reading the scan again, though better than nothing."""
     if not has_ocr_layer(canvas):
         return False
+    from octavo.ocr.misspellings import misspelt_share  # few documents have such a layer
+
     text = " ".join([run.text for run in canvas.runs])
     return misread_share(text) > _DOUBTFUL_LAYER or confuses_case(text) or misspelt_share(text) > _MISSPELT_LAYER
 

@@ -147,10 +147,10 @@ def _apply_link(canvas: Canvas, place: Rect, target: str) -> None:
     """Set the target on the characters under a link's box, splitting runs at its edges."""
     runs = canvas.runs
     left, top, right, bottom = place.box
-    covered = [i for i, run in enumerate(runs) if run.top < bottom and run.bottom > top]
+    covered = [i for i, run in enumerate(runs) if run.top < bottom and run.bottom > top and run.left <= right]
     for index in reversed(covered):
         run = runs[index]
-        if run.turn or run.right < left or run.left > right or not top < run.center_y < bottom:
+        if run.turn or run.right < left or not top < run.center_y < bottom:
             continue
         if left <= run.left and run.right <= right:
             run.link = target

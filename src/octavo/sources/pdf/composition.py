@@ -4,6 +4,7 @@ import unicodedata
 
 import numpy as np
 
+from octavo.sources.pdf.code_sets import CodeSet
 from octavo.sources.pdf.glyphs import Glyphs
 
 _ACCENTS = dict(
@@ -13,8 +14,7 @@ _ACCENTS = dict(
         strict=True,
     )
 )
-_IS_ACCENT = np.zeros(0x340, bool)
-_IS_ACCENT[list(_ACCENTS)] = True
+_ACCENT_CODES = CodeSet(*_ACCENTS)
 _DOTTED = {"ı": "i", "ȷ": "j", "|": "∣", "‖": "∥"}  # the forms that Unicode composes
 _MAX_ACCENT_RISE = 0.5  # ems between the baselines of an accent and its letter: TeX raises one over a capital
 _MAX_ACCENT_OFFSET = 0.4  # of a letter's width, between their centres
@@ -23,7 +23,7 @@ _MAX_ACCENTS = 500  # on a page: each is compared with every glyph
 # TeX builds these from two glyphs that overlap. The first of "↦→" is only the bar, and of "↪→" only the hook.
 _BUILT_SIGNS = {"↦→": "↦", "↪→": "↪", "←↩": "↩", "−→": "⟶", "←−": "⟵", "=⇒": "⟹", "⇐=": "⟸", "←→": "⟷", "⇐⇒": "⟺"}
 _BUILT_SIGNS |= {"↦⟶": "⟼", "|=": "⊨", "▷◁": "⋈"}
-_SIGN_PAIRS = [ord(pair[0]) << 21 | ord(pair[1]) for pair in _BUILT_SIGNS]
+_SIGN_PARTS = CodeSet(*map(ord, "".join(_BUILT_SIGNS)))
 _MIN_JOINT = 0.05  # ems by which the two parts overlap
 _MAX_JOINT_STEP = 0.05  # ems between their baselines
 
@@ -32,14 +32,15 @@ def compose(glyphs: Glyphs) -> Glyphs:
     """Return the glyphs with each composite character in one row."""
     glyphs = _compose_accents(glyphs)
     if any(font.math for font in glyphs.fonts):
-        glyphs = _join_signs(_join_signs(glyphs))  # ⟼ has three parts
+        joined = _join_signs(glyphs)
+        return glyphs if joined is glyphs else _join_signs(joined)  # ⟼ has three parts
     return glyphs
 
 
 def _compose_accents(glyphs: Glyphs) -> Glyphs:
     """Join each accent to the letter under it, wherever in the page's order that was drawn."""
     codes, boxes = glyphs.codes, glyphs.boxes
-    is_accent = _IS_ACCENT[np.minimum(codes, len(_IS_ACCENT) - 1)]
+    is_accent = _ACCENT_CODES.holds(codes)
     if not is_accent.any():
         return glyphs
     turns = glyphs.turns[glyphs.owners]
@@ -64,8 +65,8 @@ def _compose_accents(glyphs: Glyphs) -> Glyphs:
 
 def _join_signs(glyphs: Glyphs) -> Glyphs:
     codes, boxes = glyphs.codes, glyphs.boxes
-    keep = np.ones(len(codes), bool)
-    for row in reversed(np.flatnonzero(np.isin(codes[:-1] << 21 | codes[1:], _SIGN_PAIRS)).tolist()):
+    keep, is_part = np.ones(len(codes), bool), _SIGN_PARTS.holds(codes)
+    for row in reversed(np.flatnonzero(is_part[:-1] & is_part[1:]).tolist()):
         owners = glyphs.owners[row : row + 2]
         size, step = glyphs.sizes[owners[0]], np.ptp(glyphs.origins[owners, 1])
         overlaps = boxes[row, 0] - _MIN_JOINT * size < boxes[row + 1, 0] < boxes[row, 2] - _MIN_JOINT * size

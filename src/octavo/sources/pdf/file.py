@@ -104,7 +104,7 @@ class PdfPage(SourcePage):
                 canvas.hidden[reason] = glyphs_to_runs(repair(glyphs.take(rows), layers), self.width, self.height)
             glyphs = glyphs.take(~np.logical_or.reduce(list(hidden.values())))
         glyphs = repair(glyphs, layers)
-        canvas.runs, canvas.inks = glyphs_to_runs(glyphs, self.width, self.height), measure_inks(glyphs, self._space())
+        canvas.runs, canvas.inks = glyphs_to_runs(glyphs, self.width, self.height), measure_inks(glyphs)
 
     def label(self) -> str | None:
         return read_string(pdfium.FPDF_GetPageLabel, self._document.raw, self.number - 1) or None

@@ -2,8 +2,9 @@
 
 import ctypes
 import itertools
+import math
 from collections import defaultdict
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pypdfium2.raw as pdfium
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 
 from octavo.schema.canvas import SLANTED, WHITE, Style
 from octavo.sources.pdf import native
+from octavo.sources.pdf.code_sets import CodeSet
 from octavo.sources.pdf.fonts import Font, describe_font
 from octavo.sources.pdf.native import Bools, Floats, Ints
 from octavo.sources.pdf.space import Transform
@@ -24,10 +26,8 @@ _SOFT_HYPHEN = 0xAD  # some fonts map "-" to it
 _STROKED = (pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE, pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE_CLIP)
 _MAX_TILT = np.radians(5)  # text further from a quarter turn is slanted
 _MIN_SHEAR = 0.15  # the sine of the lean of faked italics, which is usually 10 to 20 degrees
-_BLANK = np.zeros(0x10000, bool)
-_BLANK[[9, 10, 13, 0x20, 0xA0, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x3000]] = True
-_IGNORED = np.zeros(0x10000, bool)
-_IGNORED[[*range(0x200B, 0x2010), *range(0x202A, 0x202F), 0x2060, 0xFE0E, 0xFE0F, 0xFEFF]] = True
+_BLANK = CodeSet(9, 10, 13, 0x20, 0xA0, range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x3000)
+_IGNORED = CodeSet(range(0x200B, 0x2010), range(0x202A, 0x202F), 0x2060, 0xFE0E, 0xFE0F, 0xFEFF)
 
 _MAX_BLANK_HEIGHT = 0.05  # points: what pdfium gives to a glyph that draws nothing
 _MIN_FONT_SIZE = 0.5  # points: distances are divided by the size, so it is never 0
@@ -66,11 +66,12 @@ class Glyphs(Struct):
 
     def take(self, rows: Ints | Bools) -> "Glyphs":
         """Return these rows of the characters. The text objects are shared."""
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
         return replace(
             self,
             codes=self.codes[rows],
             indexes=self.indexes[rows],
-            boxes=self.boxes[rows],
+            boxes=self.boxes.T.take(rows, axis=1).T,  # each edge stays in one piece, which is faster to work on
             spaces=self.spaces[rows],
             unmapped=self.unmapped[rows],
             owners=self.owners[rows],
@@ -99,6 +100,13 @@ class Glyphs(Struct):
         reach = np.einsum("ri,rij->rj", np.abs(corners[:, 1] - corners[:, 0]) / 2, np.linalg.pinv(np.abs(frames)))
         return np.hstack((middle - reach, middle + reach))
 
+    def has_style(self, trait: Literal["italic", "mono", "math", "invisible"]) -> Bools:
+        """Return whether each character's style has a trait."""
+        if not any(traits := [getattr(style, trait) for style in self.styles]):
+            return np.zeros(len(self.codes), bool)
+        found: Bools = np.array(traits)[self.style_ids][self.owners]
+        return found
+
     def restyle(self, owners: Ints, **changes: bool) -> None:
         """Give these text objects a changed copy of their style."""
         for style_id in set(self.style_ids[owners].tolist()):
@@ -110,25 +118,28 @@ class Glyphs(Struct):
 def read_glyphs(document: Any, text_page: Any, count: int, space: Transform) -> Glyphs | None:
     """Read a text page's `count` characters, or return None if none of them is visible."""
     codes = _read_codes(text_page, count)
-    plane = np.minimum(codes, 0xFFFF)
     handles = native.ask_chars(native.char_object, text_page, range(count))
     corners = native.char_boxes(text_page, count)
     unmapped = (native.ask_chars(native.char_unmapped, text_page, range(count)) > 0) | (codes == 0)
-    blank, ignored = _BLANK[plane], _IGNORED[plane]
+    blank, ignored = _BLANK.holds(codes), _IGNORED.holds(codes)
     if unmapped.any():  # such a code says nothing: a glyph is a space if it draws nothing
         blank[unmapped], ignored[unmapped] = _draws_nothing(text_page, np.flatnonzero(unmapped)), False
-    rows = np.flatnonzero(~(blank | ignored) & (handles != 0) & np.isfinite(corners.sum(axis=1)))
+    if not math.isfinite(corners.sum()):
+        ignored |= ~np.isfinite(corners).all(axis=1)
+    rows = np.flatnonzero(~(blank | ignored) & (handles != 0))
     if not len(rows):
         return None
     spaces = _spaces_before(rows, blank, has_width=corners[:, 0] != corners[:, 2])
-    codes, boxes, handles = codes[rows], space.boxes(corners[rows]), handles[rows]
-    starts = np.concatenate(([True], handles[1:] != handles[:-1]))
-    owners, firsts, objects = np.cumsum(starts) - 1, rows[starts].tolist(), handles[starts].tolist()
+    codes, boxes, handles = codes[rows], space.boxes(corners.take(rows, axis=0)), handles[rows]
+    edges = _group_edges(handles[1:] != handles[:-1])
+    starts = edges[:-1]
+    owners = np.arange(len(starts)).repeat(edges[1:] - starts)
+    firsts, objects = rows[starts].tolist(), handles[starts].tolist()
 
     unmapped = unmapped[rows]
     codes[((codes == _PDFIUM_HYPHEN) | (codes == _SOFT_HYPHEN)) & ~unmapped] = ord("-")
 
-    matrices = native.ask_matrices(native.char_matrix, [native.address(text_page)] * len(firsts), firsts)
+    matrices = native.ask_matrices(native.char_matrix, native.address(text_page), firsts)
     stated_sizes = native.ask_floats(native.text_size, objects, 1)
     angles, turns, sizes, sheared = _decompose_matrices(matrices, stated_sizes[:, 0], space)
     font_handles = native.ask(native.text_font, objects)
@@ -161,6 +172,25 @@ def read_glyphs(document: Any, text_page: Any, count: int, space: Transform) -> 
     )
 
 
+def of_previous(flags: Bools) -> Bools:
+    """Return for each row the flag of the row before it."""
+    previous = np.zeros(len(flags), bool)
+    previous[1:] = flags[:-1]
+    return previous
+
+
+def enclosing_boxes(boxes: Floats, firsts: Ints) -> Floats:
+    """Return the box around each group of consecutive boxes. `firsts` has the index at which each group begins."""
+    return np.concatenate(
+        (np.minimum.reduceat(boxes[:, :2], firsts), np.maximum.reduceat(boxes[:, 2:], firsts)), axis=1
+    )
+
+
+def _group_edges(differs: Bools) -> Ints:
+    """Return where each group begins, and the last ends, given whether each row but the first begins one."""
+    return np.flatnonzero(np.concatenate(([True], differs, [True])))
+
+
 def _draws_nothing(text_page: Any, indexes: Ints) -> Bools:
     inks = native.char_inks(text_page, indexes.tolist())
     empty: Bools = np.abs(inks[:, 2:] - inks[:, :2]).min(axis=1) < _MAX_BLANK_HEIGHT
@@ -169,15 +199,22 @@ def _draws_nothing(text_page: Any, indexes: Ints) -> Bools:
 
 def _spaces_before(rows: Ints, blank: Bools, has_width: Bools) -> Ints:
     """Return the kind of space before each of `rows`. The spaces that pdfium guesses at have no width."""
-    real, guessed = np.cumsum(blank & has_width)[rows], np.cumsum(blank)[rows]
-    spaces = np.zeros(len(rows), np.int64)
-    spaces[1:] = (guessed[1:] > guessed[:-1]).astype(int) + (real[1:] > real[:-1])
-    return spaces
+    blanks = np.flatnonzero(blank)
+    following = rows.searchsorted(blanks)
+    spaces = np.zeros(len(rows) + 1, np.int64)
+    spaces[following] = GUESSED_SPACE
+    spaces[following[has_width[blanks]]] = REAL_SPACE
+    spaces[0] = NO_SPACE
+    return spaces[:-1]
 
 
 def _decompose_matrices(matrices: Floats, stated_sizes: Floats, space: Transform) -> tuple[Floats, Ints, Floats, Bools]:
     """Return each text object's angle, its quarter turns, its true size, and whether it is sheared."""
     a, b, c, d = matrices[:, :4].T
+    if space.a > 0 and not matrices[:, 1:3].any() and (a * stated_sizes).min() > 0:  # all level, as on most pages
+        count = len(a)
+        sizes = np.abs(stated_sizes * (a * d)) / np.maximum(np.abs(a), 1e-9)
+        return np.zeros(count), np.zeros(count, np.int64), sizes, np.zeros(count, bool)
     along_x, along_y = space.vectors(a * np.sign(stated_sizes), b * np.sign(stated_sizes))
     angles = np.arctan2(along_y, along_x)
     quarters = np.rint(angles / (np.pi / 2))
@@ -195,11 +232,13 @@ def _distinct_styles(
     Some files split one font into many subsets, which count as one.
     """
     columns = (*known, native.ask(native.text_mode, objects), *native.ask_colors(native.fill_color, objects))
+    edges = _group_edges(np.logical_or.reduce([column[1:] != column[:-1] for column in columns]))
+    changes = zip(*[column[edges[:-1]].tolist() for column in columns], strict=True)
     raw_ids: defaultdict[tuple[Any, ...], int] = defaultdict(itertools.count().__next__)
-    raw = np.fromiter(map(raw_ids.__getitem__, zip(*(column.tolist() for column in columns), strict=True)), np.int64)
+    raw = list(map(raw_ids.__getitem__, changes))
     ids: dict[tuple[Style, Font], int] = {}
     merged = [ids.setdefault((_style(fonts[font], *rest), fonts[font]), len(ids)) for font, *rest in raw_ids]
-    return np.array(merged)[raw], list(ids)
+    return np.array(merged)[raw].repeat(edges[1:] - edges[:-1]), list(ids)
 
 
 def _read_codes(text_page: Any, count: int) -> Ints:
@@ -207,6 +246,8 @@ def _read_codes(text_page: Any, count: int) -> Ints:
     buffer = (ctypes.c_ushort * (2 * count + 1))()
     written = pdfium.FPDFText_GetText(text_page, 0, count, buffer)
     codes: Ints = np.frombuffer(memoryview(buffer), np.uint16, count).astype(np.int64)
+    if written == count + 1 and codes.max() < 0xD800:
+        return codes
     if written == count + 1 and not (codes >> 11 == 0xD800 >> 11).any():
         if len(doubtful := np.flatnonzero(codes == _NOT_IN_BULK)):
             codes[doubtful] = native.ask_chars(native.char_code, text_page, doubtful.tolist())

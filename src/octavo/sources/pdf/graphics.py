@@ -1,22 +1,20 @@
 """Sorts a page's paths and images into rules, fills, shapes and pictures."""
 
-from itertools import pairwise, repeat
+from itertools import pairwise
 
-import numpy as np
 import pypdfium2.raw as pdfium
 
 from octavo.schema.canvas import Canvas, Graphic
 from octavo.schema.geometry import Rect
 from octavo.sources.pdf import native
 from octavo.sources.pdf.native import Handle
-from octavo.sources.pdf.objects import Layer, intersect
-from octavo.sources.pdf.space import Transform
+from octavo.sources.pdf.objects import Layer
+from octavo.sources.pdf.space import Point, Transform
 
 _MAX_RULE_THICKNESS = 3.2  # points: table borders go up to 3, and anything thicker is a fill
 _MIN_RULE_LENGTH = 1.6  # points: Word closes each corner of a table with a dot, which says nothing new
 _MAX_SIDE_SKEW = 0.6  # points by which a side may stray from horizontal or vertical
 _MAX_GRID_SEGMENTS = 4000  # a longer path is a drawing
-_PROBED_SEGMENTS = 12  # these are looked at first, since most drawings curve early
 _GRADIENT_COLOR = 0x808080  # stands for any shading, which has no one colour
 
 _MIN_PICTURE_SHARE = 0.02  # of an area: a smaller picture, such as a logo, does not set its resolution
@@ -25,24 +23,20 @@ _MIN_RULE_ASPECT = 1.5  # length over thickness: a squarer mark is a bullet
 _MIN_BORDER_WIDTH = 0.1  # points: a thinner one is the same fill drawn twice
 _MAX_BORDER_WIDTH = 2  # points
 
-Point = tuple[float, float]
-
 
 def add_graphics(canvas: Canvas, layers: list[Layer]) -> None:
     """Add the layers' paths, images and shadings to the canvas."""
     for layer in layers:
         if paths := layer.of_type(pdfium.FPDF_PAGEOBJ_PATH):
             _add_paths(canvas, layer, paths)
-        for handle in layer.of_type(pdfium.FPDF_PAGEOBJ_IMAGE):
-            place = _visible_part(layer, handle)
+        for place in _visible_parts(layer, pdfium.FPDF_PAGEOBJ_IMAGE):
             if min(place.width, place.height) > _MAX_RULE_THICKNESS:
                 canvas.pictures.append(place)
             elif min(place.width, place.height) > 0:
                 canvas.rules.append(Graphic(*place.box))
-        for handle in layer.of_type(pdfium.FPDF_PAGEOBJ_SHADING):
-            gradient = Graphic(*_visible_part(layer, handle).box, _GRADIENT_COLOR)
-            if min(gradient.width, gradient.height) > _MAX_RULE_THICKNESS:
-                canvas.fills.append(gradient)
+        for place in _visible_parts(layer, pdfium.FPDF_PAGEOBJ_SHADING):
+            if min(place.width, place.height) > _MAX_RULE_THICKNESS:
+                canvas.fills.append(Graphic(*place.box, _GRADIENT_COLOR))
 
 
 def picture_resolution(layers: list[Layer], area: Rect) -> float | None:
@@ -59,33 +53,25 @@ def picture_resolution(layers: list[Layer], area: Rect) -> float | None:
     return max(resolutions) or None if covered > _MIN_PICTURED_SHARE * area.area else None
 
 
-def _visible_part(layer: Layer, handle: Handle) -> Rect:
-    return Rect(*intersect(layer.boxes([handle])[0], layer.window(handle)).tolist())
+def _visible_parts(layer: Layer, kind: int) -> list[Rect]:
+    return [Rect(*box) for box in layer.visible_boxes(kind).tolist()] if layer.of_type(kind) else []
 
 
 def _add_paths(canvas: Canvas, layer: Layer, handles: list[Handle]) -> None:
-    boxes = layer.path_boxes
-    sides = boxes[:, 2:] - boxes[:, :2]
-    seen = (sides.min(axis=1) >= 0) & (sides.max(axis=1) >= _MIN_RULE_LENGTH)
-    handles, boxes, sides = np.array(handles)[seen].tolist(), boxes[seen], sides[seen]
-    if not handles:
-        return
-    filled, stroked = (native.ask_ints(native.path_mode, handles, 2) > 0).T
-    colors, opacity = native.ask_colors(native.fill_color, handles)
-    filled &= opacity > 0
-    stroke_colors = colors
-    if stroked.any():
-        stroke_colors, opacity = native.ask_colors(native.stroke_color, handles)
-        stroked &= opacity > 0
-    thin = (sides.min(axis=1) <= _MAX_RULE_THICKNESS) & (sides.max(axis=1) > _MIN_RULE_ASPECT * sides.min(axis=1))
-    columns = (boxes, thin, filled, stroked, colors, stroke_colors)
-    for handle, box, is_thin, fill, stroke, color, stroke_color in zip(
-        handles, *(c.tolist() for c in columns), strict=True
-    ):
-        if not (fill or stroke):
+    columns = (
+        layer.visible_boxes(pdfium.FPDF_PAGEOBJ_PATH),
+        native.ask_ints(native.path_mode, handles, 2),
+        *native.ask_colors(native.fill_color, handles),
+        *native.ask_colors(native.stroke_color, handles),
+    )
+    rows = zip(handles, *[column.tolist() for column in columns], strict=True)
+    for handle, (left, top, right, bottom), (fill, stroke), color, opacity, stroke_color, stroke_opacity in rows:
+        fill, stroke = fill > 0 and opacity > 0, stroke > 0 and stroke_opacity > 0
+        width, height = right - left, bottom - top
+        narrow, wide = (width, height) if width < height else (height, width)
+        if not ((fill or stroke) and narrow >= 0 and wide >= _MIN_RULE_LENGTH):
             continue
-        left, top, right, bottom = box
-        if is_thin:
+        if narrow <= _MAX_RULE_THICKNESS and wide > _MIN_RULE_ASPECT * narrow:
             canvas.rules.append(Graphic(left, top, right, bottom, stroke_color if stroke else color))
             continue
         length = native.path_length(handle)
@@ -104,22 +90,19 @@ def _square_outlines(handle: Handle, length: int, space: Transform) -> list[list
     """Return a path's subpaths, or None unless all their sides are horizontal or vertical."""
     if not 1 < length <= _MAX_GRID_SEGMENTS:
         return None
-    probe = map(native.segment_type, map(native.path_segment, repeat(handle), range(min(length, _PROBED_SEGMENTS))))
-    if pdfium.FPDF_SEGMENT_BEZIERTO in probe:
-        return None
     segments = native.ask_members(native.path_segment, handle, length)
-    matrix = space.after(Transform(*native.ask_matrices(native.object_matrix, [handle])[0].tolist()))
+    kinds = native.ask(native.segment_type, segments).tolist()
+    if pdfium.FPDF_SEGMENT_BEZIERTO in kinds:
+        return None
+    space = space.after(Transform(*native.ask_matrices(native.object_matrix, [handle])[0].tolist()))
     outlines: list[list[Point]] = []
-    points = native.ask_floats(native.segment_point, segments, 2).tolist()
-    for kind, (u, v) in zip(map(native.segment_type, segments), points, strict=True):
-        x, y = u * matrix.a + v * matrix.c + matrix.e, u * matrix.b + v * matrix.d + matrix.f
+    for kind, (x, y) in zip(kinds, space.each_point(native.segment_points(segments)), strict=True):
         if kind == pdfium.FPDF_SEGMENT_MOVETO or not outlines:
             outlines.append([(x, y)])
             continue
         last_x, last_y = outlines[-1][-1]
         across, down = abs(x - last_x), abs(y - last_y)
-        mitre = max(across, down) <= _MAX_RULE_THICKNESS
-        if kind == pdfium.FPDF_SEGMENT_BEZIERTO or (min(across, down) > _MAX_SIDE_SKEW and not mitre):
+        if across > _MAX_SIDE_SKEW and down > _MAX_SIDE_SKEW and max(across, down) > _MAX_RULE_THICKNESS:  # no mitre
             return None
         outlines[-1].append((x, y))
     return outlines

@@ -5,15 +5,12 @@ import numpy as np
 from octavo.schema.canvas import Ink
 from octavo.sources.pdf import native
 from octavo.sources.pdf.glyphs import Glyphs
-from octavo.sources.pdf.space import Transform
 
 
-def measure_inks(glyphs: Glyphs, space: Transform) -> list[Ink]:
+def measure_inks(glyphs: Glyphs) -> list[Ink]:
     """Return the ink of each glyph of a maths font."""
-    is_math = [style.math for style in glyphs.styles]
-    if not any(is_math):
+    if not len(rows := np.flatnonzero(glyphs.has_style("math"))):
         return []
-    rows = np.flatnonzero(np.array(is_math)[glyphs.style_ids[glyphs.owners]])
-    boxes = space.boxes(native.char_inks(glyphs.text_page, glyphs.indexes[rows].tolist()))
+    boxes = glyphs.space.boxes(native.char_inks(glyphs.text_page, glyphs.indexes[rows].tolist()))
     places = np.column_stack((boxes, glyphs.boxes[rows, 0], glyphs.origins[glyphs.owners[rows], 1]))
     return [Ink(*place) for place in places.tolist()]

@@ -24,6 +24,7 @@ Bools = NDArray[np.bool_]
 Handle = int
 
 _BATCH = 4096  # characters whose boxes share one reused buffer
+_CHANNEL_WEIGHTS = np.array([1 << 16, 1 << 8, 1, 0])
 
 
 def _bind(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
@@ -54,6 +55,7 @@ object_bounds = _bind("FPDFPageObj_GetBounds", c_int, _P, _P, _P, _P, _P)
 object_matrix = _bind("FPDFPageObj_GetMatrix", c_int, _P, _P)
 object_clip = _bind("FPDFPageObj_GetClipPath", ctypes.c_ssize_t, _P)
 object_content_id = _bind("FPDFPageObj_GetMarkedContentID", c_int, _P)
+set_active = _bind("FPDFPageObj_SetIsActive", c_int, _P, c_int)
 mark_count = _bind("FPDFPageObj_CountMarks", c_int, _P)
 object_mark = _bind("FPDFPageObj_GetMark", ctypes.c_ssize_t, _P, ctypes.c_ulong)
 fill_color = _bind("FPDFPageObj_GetFillColor", c_int, _P, _P, _P, _P, _P)
@@ -65,12 +67,12 @@ path_segment = _bind("FPDFPath_GetPathSegment", ctypes.c_ssize_t, _P, c_int)
 clip_count = _bind("FPDFClipPath_CountPaths", c_int, _P)
 clip_length = _bind("FPDFClipPath_CountPathSegments", c_int, _P, c_int)
 clip_segment = _bind("FPDFClipPath_GetPathSegment", ctypes.c_ssize_t, _P, c_int, c_int)
-segment_point = _bind("FPDFPathSegment_GetPoint", c_int, _P, _P, _P)
+_segment_point = _bind("FPDFPathSegment_GetPoint", c_int, _P, _P, _P)
 segment_type = _bind("FPDFPathSegment_GetType", c_int, _P)
 
 
 def address(pointer: Any) -> Handle:
-    return ctypes.cast(pointer, c_void_p).value or 0
+    return ctypes.addressof(pointer.contents) if pointer else 0
 
 
 def _call_each(getter: Any, count: int, *arguments: int | Sequence[int]) -> Ints:
@@ -83,9 +85,9 @@ def _call_each(getter: Any, count: int, *arguments: int | Sequence[int]) -> Ints
     return np.fromiter(map(getter, *columns), np.int64, count)
 
 
-def ask(getter: Callable[..., int], handles: Sequence[Handle]) -> Ints:
+def ask(getter: Callable[..., int], handles: Sequence[Handle], *arguments: int) -> Ints:
     """Call a getter for each handle, and return the results as one array."""
-    return _call_each(getter, len(handles), handles)
+    return _call_each(getter, len(handles), handles, *arguments)
 
 
 def ask_members(getter: Callable[..., int], owner: Handle, count: int) -> list[Handle]:
@@ -103,9 +105,11 @@ def ask_chars(getter: Callable[..., int], text_page: Any, indexes: Sequence[int]
 
 def _fill(getter: Callable[..., int], inputs: Sequence[int | Sequence[int]], out: NDArray[Any], pointers: int) -> None:
     """Call `getter` for each row of `out`, with pointers to that row's first items as its last arguments."""
-    start, step = out.ctypes.data, out.itemsize * out.shape[1]
-    slots = [range(start + i * out.itemsize, start + out.nbytes, step) for i in range(pointers)]
-    _call_each(getter, len(out), *inputs, *slots)
+    if len(out):
+        start, size = ctypes.addressof(ctypes.c_char.from_buffer(out.data)), out.itemsize
+        stop, step = start + out.nbytes, size * out.shape[1]
+        slots = [range(first, stop, step) for first in range(start, start + pointers * size, size)]
+        _call_each(getter, len(out), *inputs, *slots)
 
 
 def ask_floats(getter: Callable[..., int], handles: Sequence[Handle], count: int) -> Floats:
@@ -122,9 +126,9 @@ def ask_ints(getter: Callable[..., int], handles: Sequence[Handle], count: int) 
     return out.astype(np.int64)
 
 
-def ask_matrices(getter: Callable[..., int], *inputs: Sequence[int]) -> Floats:
-    """Call a getter that fills an `FS_MATRIX`, and return one row of six numbers for each input."""
-    out = np.zeros((len(inputs[0]), 6), np.float32)
+def ask_matrices(getter: Callable[..., int], *inputs: Any) -> Floats:
+    """Call a getter that fills an `FS_MATRIX`, and return one row of six numbers for each of the last input."""
+    out = np.zeros((len(inputs[-1]), 6), np.float32)
     _fill(getter, inputs, out, 1)
     return out.astype(np.float64)
 
@@ -137,7 +141,16 @@ def ask_colors(getter: Callable[..., int], handles: Sequence[Handle]) -> tuple[I
     out = np.zeros((len(handles), 4), np.uint32)
     out[:, 3] = 255
     _fill(getter, [handles], out, 4)
-    return out[:, :3] @ np.array([1 << 16, 1 << 8, 1]), out[:, 3].astype(np.int64)
+    channels = out.astype(np.int64)
+    return channels @ _CHANNEL_WEIGHTS, channels[:, 3]
+
+
+def segment_points(segments: Sequence[Handle]) -> list[tuple[float, float]]:
+    """Return the point of each segment of a path. Most paths have too few for an array to pay."""
+    out = (ctypes.c_float * (2 * len(segments)))()
+    start, stop = ctypes.addressof(out), ctypes.addressof(out) + ctypes.sizeof(out)
+    _call_each(_segment_point, len(segments), segments, range(start, stop, 8), range(start + 4, stop, 8))
+    return list(zip(out[::2], out[1::2], strict=True))
 
 
 def char_inks(text_page: Any, indexes: Sequence[int]) -> Floats:

@@ -1,7 +1,6 @@
 """The objects that a page draws, with form XObjects opened up."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import repeat
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 import pypdfium2.raw as pdfium
 from msgspec import Struct
 
+from octavo.schema.public import Box
 from octavo.sources.pdf import native
 from octavo.sources.pdf.native import Floats, Handle, Ints
 from octavo.sources.pdf.space import Transform
@@ -16,78 +16,85 @@ from octavo.sources.pdf.space import Transform
 _MAX_FORM_DEPTH = 24  # forms within forms; deeper ones are not opened
 
 
-class Layer(Struct, dict=True):
+class Layer(Struct):
     """Objects that share a coordinate space: the page's own, or one form's."""
 
     handles: Ints
     types: Ints
     space: Transform
-    visible: Floats  # left, top, right, bottom
-    nested: bool
+    visible: Box
     ranks: Floats  # each object's place in the whole page's painting order
+    _by_type: dict[int, list[Handle]]
+    _visible_boxes: dict[int, Floats] = {}
 
     def of_type(self, kind: int) -> list[Handle]:
-        handles: list[Handle] = self.handles[self.types == kind].tolist()
-        return handles
+        return self._by_type.get(kind, [])
 
     def boxes(self, handles: list[Handle]) -> Floats:
         return self.space.boxes(native.ask_floats(native.object_bounds, handles, 4))
 
-    @cached_property
-    def path_boxes(self) -> Floats:
-        """The box of each path, less what is clipped away. One that is wholly clipped has a negative side."""
-        paths = self.of_type(pdfium.FPDF_PAGEOBJ_PATH)
-        boxes = intersect(self.boxes(paths), self.visible)
-        for index, window in self.own_windows(paths):
-            boxes[index] = intersect(boxes[index], window)
-        return boxes
+    def visible_boxes(self, kind: int) -> Floats:
+        """Return the box of each object of a type, less what is clipped away, which may leave a negative side."""
+        if kind not in self._visible_boxes:
+            handles = self.of_type(kind)
+            boxes, own = self.boxes(handles), self.own_windows(handles)
+            windows = np.array([own.get(handle, self.visible) for handle in handles] if own else [self.visible])
+            np.maximum(boxes[:, :2], windows[:, :2], out=boxes[:, :2])
+            np.minimum(boxes[:, 2:], windows[:, 2:], out=boxes[:, 2:])
+            self._visible_boxes[kind] = boxes
+        return self._visible_boxes[kind]
 
-    def own_windows(self, handles: list[Handle]) -> Iterator[tuple[int, Floats]]:
-        """Yield the index and window of each object with a clipping path. pdfium drops one that clips nothing."""
+    def own_windows(self, handles: list[Handle]) -> dict[Handle, Box]:
+        """Return the window of each object with a clipping path. pdfium drops one that clips nothing."""
         clips = native.ask(native.object_clip, handles).tolist()
-        counts = native.ask(native.clip_count, clips)
-        windows: dict[tuple[Handle, ...], Floats] = {}  # objects that follow each other share their clipping paths
-        for index in np.flatnonzero(counts > 0).tolist():
-            key = tuple(map(native.clip_segment, repeat(clips[index]), range(counts[index]), repeat(0)))
-            if key not in windows:
-                windows[key] = self.window(handles[index])
-            yield index, windows[key]
+        counts = native.ask(native.clip_count, clips).tolist()
+        if max(counts, default=0) <= 0:
+            return {}
+        firsts = native.ask(native.clip_segment, clips, 0, 0).tolist()
+        shared: dict[object, Box] = {}  # objects that follow each other share their clipping paths
+        windows = {}
+        for handle, clip, count, first in zip(handles, clips, counts, firsts, strict=True):
+            if count > 0:
+                key = first if count == 1 else tuple(map(native.clip_segment, repeat(clip), range(count), repeat(0)))
+                if key not in shared:
+                    shared[key] = self.window(handle)
+                windows[handle] = shared[key]
+        return windows
 
-    def window(self, handle: Handle) -> Floats:
+    def window(self, handle: Handle) -> Box:
         """Return the box outside which an object is clipped away."""
-        window = self.visible
-        clip = native.object_clip(handle)
+        left, top, right, bottom = self.visible
+        clip, space = native.object_clip(handle), self.space
         for path in range(native.clip_count(clip) if clip else 0):
             segments = list(map(native.clip_segment, repeat(clip), repeat(path), range(native.clip_length(clip, path))))
             if segments:
-                x, y = self.space.points(*native.ask_floats(native.segment_point, segments, 2).T)
-                window = intersect(window, np.array([x.min(), y.min(), x.max(), y.max()]))
-        return window
-
-
-def intersect(boxes: Floats, window: Floats) -> Floats:
-    return np.concatenate((np.maximum(boxes[..., :2], window[:2]), np.minimum(boxes[..., 2:], window[2:])), axis=-1)
+                xs, ys = zip(*space.each_point(native.segment_points(segments)), strict=True)
+                left, right = max(left, min(xs)), min(right, max(xs))
+                top, bottom = max(top, min(ys)), min(bottom, max(ys))
+        return Box(left, top, right, bottom)
 
 
 def read_layers(page: Any, space: Transform, width: float, height: float) -> list[Layer]:
     """Return the page's own layer, then one for each form that it draws."""
     count = pdfium.FPDFPage_CountObjects(page)
     handles = native.ask_members(native.page_object, native.address(page), count)
-    return list(_layers(handles, space, np.array([0, 0, width, height], float), (0, 1), depth=0))
+    return list(_layers(handles, space, Box(0.0, 0.0, width, height), (0, 1), depth=0))
 
 
 def _layers(
-    handles: list[Handle], space: Transform, visible: Floats, ranks: tuple[float, float], depth: int
+    members: list[Handle], space: Transform, visible: Box, ranks: tuple[float, float], depth: int
 ) -> Iterator[Layer]:
     """Yield a layer of these objects, ranked within the range `ranks`, and then the layers of its forms."""
-    step = (ranks[1] - ranks[0]) / max(len(handles), 1)
-    types, own_ranks = native.ask(native.object_type, handles), ranks[0] + step * np.arange(len(handles))
-    layer = Layer(np.array(handles, np.int64), types, space, visible, depth > 0, own_ranks)
+    step = (ranks[1] - ranks[0]) / max(len(members), 1)
+    handles, types = np.array(members, np.int64), native.ask(native.object_type, members)
+    by_type = {kind: handles[types == kind].tolist() for kind in set(types.tolist())}
+    layer = Layer(handles, types, space, visible, ranks[0] + step * np.arange(len(members)), by_type)
     yield layer
-    if depth >= _MAX_FORM_DEPTH:
-        return
-    for index in np.flatnonzero(types == pdfium.FPDF_PAGEOBJ_FORM).tolist():
-        form, rank = handles[index], float(own_ranks[index])
-        inner = native.ask_members(native.form_object, form, native.form_count(form))
-        matrix = Transform(*native.ask_matrices(native.object_matrix, [form])[0].tolist())
-        yield from _layers(inner, space.after(matrix), layer.window(form), (rank, rank + step), depth + 1)
+    if depth < _MAX_FORM_DEPTH and (forms := layer.of_type(pdfium.FPDF_PAGEOBJ_FORM)):
+        matrices = native.ask_matrices(native.object_matrix, forms).tolist()
+        form_ranks = layer.ranks[types == pdfium.FPDF_PAGEOBJ_FORM].tolist()
+        for form, matrix, rank in zip(forms, matrices, form_ranks, strict=True):
+            inner = native.ask_members(native.form_object, form, native.form_count(form))
+            yield from _layers(
+                inner, space.after(Transform(*matrix)), layer.window(form), (rank, rank + step), depth + 1
+            )

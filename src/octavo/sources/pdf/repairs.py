@@ -2,6 +2,7 @@
 
 import ctypes
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pypdfium2.raw as pdfium
@@ -36,7 +37,8 @@ def widen_undrawable(layers: list[Layer]) -> None:
     stroke.
     """
     for layer in layers:
-        texts = layer.of_type(pdfium.FPDF_PAGEOBJ_TEXT)
+        if not (texts := layer.of_type(pdfium.FPDF_PAGEOBJ_TEXT)):
+            continue
         fonts = native.ask(native.text_font, texts)
         missing = [font for font in set(fonts.tolist()) if is_missing_cjk_font(font)]
         for index in np.flatnonzero(np.isin(fonts, missing)).tolist() if missing else ():
@@ -61,11 +63,10 @@ def repair(glyphs: Glyphs, layers: list[Layer]) -> Glyphs:
 
 def _drop_clipped(glyphs: Glyphs, layers: list[Layer]) -> Glyphs:
     """Drop text that lies outside the crop box, or is clipped out of a placed drawing."""
-    windows = np.tile(layers[0].visible, (len(glyphs.handles), 1))
-    for layer in layers[1:]:
-        if texts := layer.of_type(pdfium.FPDF_PAGEOBJ_TEXT):
-            windows[np.isin(glyphs.handles, texts)] = layer.visible
-    left, top, right, bottom = (windows[glyphs.owners] if len(layers) > 1 else windows[0]).T
+    window: Any = layers[0].visible
+    if placed := {text: layer.visible for layer in layers[1:] for text in layer.of_type(pdfium.FPDF_PAGEOBJ_TEXT)}:
+        window = np.array([placed.get(text, window) for text in glyphs.handles.tolist()]).T.take(glyphs.owners, axis=1)
+    left, top, right, bottom = window
     boxes = glyphs.boxes
     seen = (boxes[:, 2] >= left) & (boxes[:, 0] <= right) & (boxes[:, 3] >= top) & (boxes[:, 1] <= bottom)
     return glyphs if seen.all() else glyphs.take(seen)
@@ -132,11 +133,15 @@ def _repeat_glyph(glyphs: Glyphs, handle: int, shift: float) -> Glyphs:
 
 def _drop_overprints(glyphs: Glyphs) -> Glyphs:
     """Merge a character that other objects draw again in nearly the same place into one bold character."""
-    x, y = glyphs.boxes[:, 0], glyphs.origins[glyphs.owners, 1]
-    levels = np.sort(glyphs.origins[:, 1])  # not np.unique, whose first call imports for 20 ms
-    lines = np.cumsum(np.diff(levels, prepend=levels[0]) > _LINE_STEP)[np.searchsorted(levels, glyphs.origins[:, 1])]
+    x, baselines = glyphs.boxes[:, 0], glyphs.origins[:, 1]
+    levels = np.sort(baselines)  # not np.unique, whose first call imports for 20 ms
+    lines = levels[1:][levels[1:] - levels[:-1] > _LINE_STEP].searchsorted(baselines, side="right")
     # One key sorts by line, then code, then x: Unicode ends below 0x110000, and a page below 16384 points.
-    order = np.argsort((lines[glyphs.owners] * 0x110000 + glyphs.codes) * 16384.0 + x)
+    keys = ((lines * 0x110000)[glyphs.owners] + glyphs.codes) * 16384.0 + x
+    ordered = np.sort(keys)  # several times faster than finding the order, which few pages need
+    if not (ordered[1:] - ordered[:-1] < _OVERPRINT_SEARCH).any():
+        return glyphs
+    y, order = baselines[glyphs.owners], np.argsort(keys)
     one, other = order[:-1], order[1:]
     close = np.flatnonzero(np.abs(np.diff(x[order])) < _OVERPRINT_SEARCH)
     one, other = one[close], other[close]

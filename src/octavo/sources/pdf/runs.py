@@ -3,7 +3,8 @@
 import numpy as np
 
 from octavo.schema.canvas import ASCENT, DESCENT, SLANTED, Run
-from octavo.sources.pdf.glyphs import NEVER_SPACE, REAL_SPACE, Glyphs
+from octavo.sources.pdf.code_sets import CodeSet
+from octavo.sources.pdf.glyphs import NEVER_SPACE, REAL_SPACE, Glyphs, enclosing_boxes, of_previous
 from octavo.sources.pdf.native import Bools, Floats, Ints
 from octavo.sources.pdf.word_spaces import find_spaces
 
@@ -18,6 +19,9 @@ _MAX_VERTICAL_DRIFT = 0.3  # sideways, from one glyph to the next
 _MIN_VERTICAL_STEP = 0.5
 _MAX_VERTICAL_STEP = 1.14  # lines of one character each, as in a narrow cell, are set further apart
 
+_WIDE = CodeSet(range(0x2E80, 0xA000), range(0xFE30, 0xFE50), range(0xFF00, 0x10000))  # full-width CJK characters
+_LOWERCASE = CodeSet(range(ord("a"), ord("z") + 1))
+
 
 def glyphs_to_runs(glyphs: Glyphs, width: float, height: float) -> list[Run]:
     """Group consecutive glyphs of one style and baseline into runs, on a page of this size."""
@@ -25,7 +29,7 @@ def glyphs_to_runs(glyphs: Glyphs, width: float, height: float) -> list[Run]:
     if not count:
         return []
     sizes, style_ids = glyphs.sizes[glyphs.owners], glyphs.style_ids[glyphs.owners]
-    wide = _is_wide(glyphs.codes)
+    wide = _WIDE.holds(glyphs.codes)
     turns, starts, ends, baselines = _along_the_line(glyphs, wide, sizes, width, height)
 
     gaps = np.zeros(count)
@@ -33,34 +37,22 @@ def glyphs_to_runs(glyphs: Glyphs, width: float, height: float) -> list[Run]:
     same_line = np.zeros(count, bool)
     same_line[1:] = (np.abs(baselines[1:] - baselines[:-1]) < _BASELINE_SHIFT * sizes[1:]) & (turns[1:] == turns[:-1])
     same_line[1:] &= starts[1:] > starts[:-1] - _MAX_BACKSTEP * sizes[1:]
-    after_wide = np.concatenate(([False], wide[:-1]))
+    after_wide = of_previous(wide)
     latin = ~(wide | after_wide)
     spaced = find_spaces(glyphs, gaps, same_line, latin, turns != SLANTED)
 
-    mono = np.array([style.mono for style in glyphs.styles])[style_ids]
-    lowercase = (glyphs.codes >= ord("a")) & (glyphs.codes <= ord("z"))
-    is_justified = lowercase & np.concatenate(([False], lowercase[:-1])) & (glyphs.spaces == REAL_SPACE)
-    roomy = mono | is_justified | (wide & after_wide) | (turns == SLANTED) | (latin & ~spaced)
-    breaks = ~same_line | (gaps > _RUN_GAP + _WIDE_SPACE * roomy)
-    breaks &= ~same_line | (glyphs.spaces != NEVER_SPACE) | (gaps > _MAX_JOINED_GAP)
+    lowercase = _LOWERCASE.holds(glyphs.codes)
+    is_justified = lowercase & of_previous(lowercase) & (glyphs.spaces == REAL_SPACE)
+    roomy = glyphs.has_style("mono") | is_justified | (wide & after_wide) | (turns == SLANTED) | (latin & ~spaced)
+    is_apart = (gaps > _RUN_GAP + _WIDE_SPACE) | ((gaps > _RUN_GAP) & ~roomy)
+    breaks = ~same_line | (is_apart & ((glyphs.spaces != NEVER_SPACE) | (gaps > _MAX_JOINED_GAP)))
     breaks[1:] |= style_ids[1:] != style_ids[:-1]
     firsts = np.flatnonzero(breaks)
+    text, edges, places = _with_spaces(glyphs.codes, starts, ends, np.flatnonzero(spaced & ~breaks), firsts)
 
-    inner_space = spaced & ~breaks
-    places = np.arange(count) + np.cumsum(inner_space)
-    characters = np.full(places[-1] + 1, ord(" "), np.uint32)
-    characters[places] = glyphs.codes
-    text = characters.tobytes().decode("utf-32")
-    edges = np.empty((len(characters), 2))
-    edges[places, 0], edges[places, 1] = starts, ends
-    after_space = np.flatnonzero(inner_space)
-    edges[places[after_space] - 1, 0], edges[places[after_space] - 1, 1] = ends[after_space - 1], starts[after_space]
-
-    boxes = np.hstack(
-        (np.minimum.reduceat(glyphs.boxes[:, :2], firsts), np.maximum.reduceat(glyphs.boxes[:, 2:], firsts))
-    )
+    boxes = enclosing_boxes(glyphs.boxes, firsts)
     _normalise_heights(boxes, turns[firsts], baselines[firsts], sizes[firsts], width, height)
-    offsets = places[firsts].tolist()
+    offsets = places.tolist()
     columns = (boxes, baselines[firsts], style_ids[firsts], spaced[firsts], turns[firsts])
     rows = zip(offsets, [*offsets[1:], len(text)], *(column.tolist() for column in columns), strict=True)
     styles = glyphs.styles
@@ -70,10 +62,14 @@ def glyphs_to_runs(glyphs: Glyphs, width: float, height: float) -> list[Run]:
     ]
 
 
-def _is_wide(codes: Ints) -> Bools:
-    """Whether each code is a full-width CJK character."""
-    wide: Bools = ((codes >= 0x2E80) & (codes < 0xA000)) | ((codes >= 0xFE30) & (codes < 0xFE50)) | (codes >> 8 == 0xFF)
-    return wide
+def _with_spaces(codes: Ints, starts: Floats, ends: Floats, spaced: Ints, firsts: Ints) -> tuple[str, Floats, Ints]:
+    """Return the text with a space before each of `spaced`, each character's edges, and where `firsts` are in it."""
+    counts = np.ones(len(codes), np.int64)
+    counts[spaced] = 2
+    sources, spaces = np.arange(len(codes)).repeat(counts), spaced + np.arange(len(spaced))
+    characters, lefts, rights = codes.astype(np.uint32)[sources], starts[sources], ends[sources]
+    characters[spaces], lefts[spaces], rights[spaces] = ord(" "), ends[spaced - 1], starts[spaced]
+    return characters.tobytes().decode("utf-32"), np.array((lefts, rights)).T, firsts + spaced.searchsorted(firsts)
 
 
 def _along_the_line(
@@ -81,7 +77,7 @@ def _along_the_line(
 ) -> tuple[Ints, Floats, Floats, Floats]:
     """Return each glyph's turn, and its start, end and baseline when turned to read from left to right."""
     left, top, right, bottom = glyphs.boxes.T
-    x, y = glyphs.origins[glyphs.owners].T
+    x, y = glyphs.origins.T.take(glyphs.owners, axis=1)
     turns = glyphs.turns[glyphs.owners]
     if wide.any() and (stacked := _is_vertical(glyphs, wide & (turns == 0), sizes)).any():
         turns = np.where(stacked, 1, turns)
@@ -99,13 +95,13 @@ def _along_the_line(
 
 def _is_vertical(glyphs: Glyphs, candidates: Bools, sizes: Floats) -> Bools:
     """Whether each glyph is vertical writing: one of three or more upright CJK glyphs, each right under the last."""
-    across = np.diff(glyphs.boxes[:, 0] + glyphs.boxes[:, 2]) / 2 / sizes[1:]
-    down = np.diff(glyphs.boxes[:, 1] + glyphs.boxes[:, 3]) / 2 / sizes[1:]
+    middles = (glyphs.boxes[:, :2] + glyphs.boxes[:, 2:]).T
+    across, down = (middles[:, 1:] - middles[:, :-1]) / 2 / sizes[1:]
     is_below = (np.abs(across) < _MAX_VERTICAL_DRIFT) & (down > _MIN_VERTICAL_STEP) & (down < _MAX_VERTICAL_STEP)
     steps = candidates[1:] & candidates[:-1] & is_below
     stacked = np.zeros(len(sizes), bool)
-    middles = np.flatnonzero(steps[1:] & steps[:-1]) + 1
-    stacked[middles - 1] = stacked[middles] = stacked[middles + 1] = True
+    inner = np.flatnonzero(steps[1:] & steps[:-1]) + 1
+    stacked[inner - 1] = stacked[inner] = stacked[inner + 1] = True
     return stacked
 
 
@@ -114,6 +110,9 @@ def _normalise_heights(
 ) -> None:
     """Give each run's box the height of its type, in place, whatever metrics its font declares."""
     top, bottom = baselines - ASCENT * sizes, baselines + DESCENT * sizes
+    if not turns.any():
+        boxes[:, 1], boxes[:, 3] = top, bottom
+        return
     for turn, axis, low, high in (
         (0, 1, top, bottom),
         (1, 0, width - bottom, width - top),

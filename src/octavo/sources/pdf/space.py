@@ -2,8 +2,11 @@
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from octavo.sources.pdf.native import Floats
+
+Point = tuple[float, float]
 
 
 class Transform(Struct, frozen=True):
@@ -21,10 +24,10 @@ class Transform(Struct, frozen=True):
         """Return the map from a page's own space to the viewer's: origin at the top left, y down, rotation applied."""
         left, bottom, right, top = visible
         return {
-            0: cls(1, 0, 0, -1, -left, top),
-            90: cls(0, 1, 1, 0, -bottom, -left),
-            180: cls(-1, 0, 0, 1, right, -bottom),
-            270: cls(0, -1, -1, 0, top, right),
+            0: cls(1.0, 0.0, 0.0, -1.0, -left, top),
+            90: cls(0.0, 1.0, 1.0, 0.0, -bottom, -left),
+            180: cls(-1.0, 0.0, 0.0, 1.0, right, -bottom),
+            270: cls(0.0, -1.0, -1.0, 0.0, top, right),
         }[rotation]
 
     def after(self, inner: "Transform") -> "Transform":
@@ -44,6 +47,10 @@ class Transform(Struct, frozen=True):
     def points(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         return x * self.a + y * self.c + self.e, x * self.b + y * self.d + self.f
 
+    def each_point(self, points: list[Point]) -> list[Point]:
+        a, b, c, d, e, f = astuple(self)
+        return [(x * a + y * c + e, x * b + y * d + f) for x, y in points]
+
     def box(self, x0: float, y0: float, x1: float, y1: float) -> tuple[float, float, float, float]:
         """Map one box, as `boxes` does. The map must turn by quarters only."""
         left, right = sorted((x0 * self.a + y0 * self.c + self.e, x1 * self.a + y1 * self.c + self.e))
@@ -52,6 +59,10 @@ class Transform(Struct, frozen=True):
 
     def boxes(self, corners: Floats) -> Floats:
         """Map rows of two opposite corners to rows of left, top, right and bottom."""
+        if not (self.b or self.c):  # nothing turns, so the corners stay corners
+            edges = np.multiply(corners.T, np.array((self.a, self.d) * 2)[:, None], order="C")
+            edges += np.array((self.e, self.f) * 2)[:, None]
+            return np.concatenate((np.minimum(edges[:2], edges[2:]), np.maximum(edges[:2], edges[2:]))).T
         x0, y0, x1, y1 = corners.T
         center_x, center_y = self.points((x0 + x1) / 2, (y0 + y1) / 2)
         across, down = np.abs(x1 - x0) / 2, np.abs(y1 - y0) / 2

@@ -1,8 +1,9 @@
 """Marks the text that a line is drawn through."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable
 from itertools import pairwise
+from operator import attrgetter
 
 import numpy as np
 from msgspec.structs import replace
@@ -28,17 +29,18 @@ _MIN_INKED_SHARE = 0.9  # of a line's length
 
 def mark_struck_text(canvas: Canvas, render: Callable[[Box, float], Pixels]) -> None:
     """Give a struck style to the text under each line that strikes it, and take those lines from the rules."""
-    lines = sorted((rule for rule in canvas.rules if rule.width > rule.height), key=lambda rule: rule.center_y)
-    if not lines:
+    if not (lines := [rule for rule in canvas.rules if rule.right - rule.left > rule.bottom - rule.top]):
         return
+    lines.sort(key=attrgetter("center_y"))
     heights = [line.center_y for line in lines]
     crossed: dict[Graphic, list[Run]] = {}
     for run in canvas.runs:
         size = run.style.size
         first = bisect_right(heights, run.baseline - _MAX_RISE * size)
-        for line in lines[first : bisect_left(heights, run.baseline - _MIN_RISE * size, first)]:
-            if _crosses(line, run):
-                crossed.setdefault(line, []).append(run)
+        while first < len(lines) and heights[first] < run.baseline - _MIN_RISE * size:
+            if _crosses(lines[first], run):
+                crossed.setdefault(lines[first], []).append(run)
+            first += 1
     strikes = [line for line, runs in crossed.items() if _fits(line, runs)]
     if strikes := _visible(strikes, render):
         for line in strikes:

@@ -1,6 +1,5 @@
 """The areas that a page paints solid, which text may lie on or under."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from msgspec import Struct
 
 from octavo.sources.pdf import native
 from octavo.sources.pdf.native import Bools, Floats, Ints
-from octavo.sources.pdf.objects import Layer, intersect
+from octavo.sources.pdf.objects import Layer
 
 NO_COLOR = -1  # of a picture, a gradient or an annotation
 
@@ -17,7 +16,7 @@ _MIN_SIDE = 3.5  # points: anything thinner is a rule, and hides no letter
 _MAX_SURFACES = 1500  # a map or a chart has more, and only its largest are kept
 _MIN_OPACITY = 245  # of 255
 _RECTANGLE_SEGMENTS = 5
-_FRAME_SEGMENTS = 10  # two rectangles, one inside the other, as browsers draw a border
+_FRAME = (pdfium.FPDF_FILLMODE_ALTERNATE, 10)  # a fill mode and a count of segments: how browsers draw a border
 _OPAQUE_ANNOTATIONS = (
     pdfium.FPDF_ANNOT_SQUARE,
     pdfium.FPDF_ANNOT_FREETEXT,
@@ -25,6 +24,8 @@ _OPAQUE_ANNOTATIONS = (
     pdfium.FPDF_ANNOT_HIGHLIGHT,
     pdfium.FPDF_ANNOT_REDACT,
 )
+
+_Row = tuple[float, ...]  # a box, and the other fields of `Surfaces`
 
 
 class Surfaces(Struct):
@@ -36,56 +37,56 @@ class Surfaces(Struct):
     is_rectangle: Bools  # a plain fill, which is sure to hide all that is in its box
 
 
-def read_surfaces(page: Any, layers: list[Layer]) -> Surfaces:
-    """Return the page's opaque fills, its pictures and gradients, and the annotations that may be opaque."""
-    rows = [_annotations(page, layers[0])]
+def read_surfaces(page: Any, layers: list[Layer]) -> Surfaces | None:
+    """Return the page's opaque fills, its pictures and gradients, and the annotations that may be opaque, if any."""
+    rows = _annotations(page, layers[0])
     for layer in layers:
-        if (layer.types != pdfium.FPDF_PAGEOBJ_TEXT).any():
-            rows += [_fills(layer), _pictures(layer)]
-    table = np.concatenate(rows)
-    sides = table[:, 2:4] - table[:, :2]
-    large = np.flatnonzero(sides.min(axis=1) > _MIN_SIDE)
-    table = table[large[np.argsort(-sides[large].prod(axis=1), kind="stable")[:_MAX_SURFACES]]]
+        rows += _fills(layer) + _pictures(layer)
+    if not (rows := [row for row in rows if row[2] - row[0] > _MIN_SIDE and row[3] - row[1] > _MIN_SIDE]):
+        return None
+    rows.sort(key=lambda row: (row[0] - row[2]) * (row[3] - row[1]))
+    table = np.array(rows[:_MAX_SURFACES])
     return Surfaces(table[:, :4], table[:, 4], table[:, 5].astype(np.int64), table[:, 6] > 0)
 
 
-def _rows(rows: Sequence[tuple[float, ...]]) -> Floats:
-    return np.array(rows, float).reshape(-1, 7)
-
-
-def _fills(layer: Layer) -> Floats:
-    indexes = np.flatnonzero(layer.types == pdfium.FPDF_PAGEOBJ_PATH)
-    if not len(indexes):
-        return _rows([])
-    boxes = layer.path_boxes
-    is_large = (boxes[:, 2:] - boxes[:, :2]).min(axis=1) > _MIN_SIDE
-    indexes, boxes = indexes[is_large], boxes[is_large]
-    handles = layer.handles[indexes].tolist()
-    if not handles:
-        return _rows([])
-    colors, opacity = native.ask_colors(native.fill_color, handles)
-    modes, segments = native.ask_ints(native.path_mode, handles, 2)[:, 0], native.ask(native.path_length, handles)
-    is_frame = (modes == pdfium.FPDF_FILLMODE_ALTERNATE) & (segments == _FRAME_SEGMENTS)
-    table = np.column_stack((boxes, layer.ranks[indexes], colors, segments <= _RECTANGLE_SEGMENTS))
-    solid: Floats = table[(modes > 0) & (opacity >= _MIN_OPACITY) & ~is_frame]
-    return solid
-
-
-def _pictures(layer: Layer) -> Floats:
-    indexes = np.flatnonzero((layer.types == pdfium.FPDF_PAGEOBJ_IMAGE) | (layer.types == pdfium.FPDF_PAGEOBJ_SHADING))
-    pictures = zip(layer.handles[indexes].tolist(), layer.ranks[indexes].tolist(), strict=True)
-    return _rows(
-        [(*intersect(layer.boxes([each])[0], layer.window(each)), rank, NO_COLOR, 0) for each, rank in pictures]
+def _fills(layer: Layer) -> list[_Row]:
+    if not layer.of_type(pdfium.FPDF_PAGEOBJ_PATH):
+        return []
+    boxes = layer.visible_boxes(pdfium.FPDF_PAGEOBJ_PATH)
+    is_large = np.minimum(boxes[:, 2] - boxes[:, 0], boxes[:, 3] - boxes[:, 1]) > _MIN_SIDE
+    indexes = np.flatnonzero(layer.types == pdfium.FPDF_PAGEOBJ_PATH)[is_large]
+    if not (handles := layer.handles[indexes].tolist()):
+        return []
+    columns = (
+        boxes[is_large],
+        layer.ranks[indexes],
+        *native.ask_colors(native.fill_color, handles),
+        native.ask_ints(native.path_mode, handles, 2)[:, 0],
+        native.ask(native.path_length, handles),
     )
+    return [
+        (*box, rank, color, segments <= _RECTANGLE_SEGMENTS)
+        for box, rank, color, opacity, mode, segments in zip(*[column.tolist() for column in columns], strict=True)
+        if mode and opacity >= _MIN_OPACITY and (mode, segments) != _FRAME
+    ]
 
 
-def _annotations(page: Any, layer: Layer) -> Floats:
-    rows, rect = [], pdfium.FS_RECTF()
+def _pictures(layer: Layer) -> list[_Row]:
+    return [
+        (*box, rank, NO_COLOR, False)
+        for kind in (pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_SHADING)
+        if layer.of_type(kind)
+        for box, rank in zip(layer.visible_boxes(kind).tolist(), layer.ranks[layer.types == kind].tolist(), strict=True)
+    ]
+
+
+def _annotations(page: Any, layer: Layer) -> list[_Row]:
+    rows: list[_Row] = []
+    rect = pdfium.FS_RECTF()
     for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
         if annotation := pdfium.FPDFPage_GetAnnot(page, index):
-            if pdfium.FPDFAnnot_GetSubtype(annotation) in _OPAQUE_ANNOTATIONS and pdfium.FPDFAnnot_GetRect(
-                annotation, rect
-            ):
-                rows.append((*layer.space.box(rect.left, rect.top, rect.right, rect.bottom), np.inf, NO_COLOR, 0))
+            may_be_opaque = pdfium.FPDFAnnot_GetSubtype(annotation) in _OPAQUE_ANNOTATIONS
+            if may_be_opaque and pdfium.FPDFAnnot_GetRect(annotation, rect):
+                rows.append((*layer.space.box(rect.left, rect.top, rect.right, rect.bottom), np.inf, NO_COLOR, False))
             pdfium.FPDFPage_CloseAnnot(annotation)
-    return _rows(rows)
+    return rows

@@ -4,7 +4,6 @@ The drawing instructions only raise suspicion, since a picture may be transparen
 suspects are then rendered, and those that change no pixel are hidden.
 """
 
-import ctypes
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -16,8 +15,8 @@ from octavo.schema.public import Box
 from octavo.sources.base import Pixels
 from octavo.sources.pdf import native
 from octavo.sources.pdf.fonts import is_missing_cjk_font
-from octavo.sources.pdf.glyphs import NO_SPACE, Glyphs
-from octavo.sources.pdf.native import Bools, Floats, Ints
+from octavo.sources.pdf.glyphs import NO_SPACE, Glyphs, enclosing_boxes
+from octavo.sources.pdf.native import Bools, Floats, Handle, Ints
 from octavo.sources.pdf.objects import Layer
 from octavo.sources.pdf.suspects import Suspects
 
@@ -34,10 +33,10 @@ _MAX_GROUPS = 12  # layers that are rendered apart; any more are rendered togeth
 
 def find_hidden(glyphs: Glyphs, layers: list[Layer], suspects: Suspects, render: Render) -> dict[HiddenReason, Bools]:
     """Return the rows of the hidden glyphs, by reason. Text drawn in the invisible mode is not among them."""
-    suspected = np.logical_or.reduce(list(suspects.by_reason.values()))
-    if not suspected.any():
+    if not suspects.by_reason:
         return {}
-    is_painted = np.array([not style.invisible for style in glyphs.styles])[glyphs.style_ids[glyphs.owners]]
+    suspected = np.logical_or.reduce(list(suspects.by_reason.values()))
+    is_painted = ~glyphs.has_style("invisible")
     suspected &= is_painted & _is_on_page(glyphs.boxes, layers[0].visible)
     hidden = np.zeros(len(suspected), bool)
     groups = np.minimum(suspects.groups, _MAX_GROUPS)[glyphs.owners]
@@ -46,7 +45,7 @@ def find_hidden(glyphs: Glyphs, layers: list[Layer], suspects: Suspects, render:
             glyphs, layers, np.flatnonzero(suspected & (groups == group)), suspects.under_picture, render
         )
     # A font that this machine cannot draw changes no pixel, so only the instructions can tell.
-    hidden &= ~_is_undrawable(glyphs) | suspects.under_rectangle | suspects.by_reason["clipped"]
+    hidden &= ~_is_undrawable(glyphs) | suspects.under_rectangle | suspects.by_reason.get("clipped", False)
     found = {}
     for reason, rows in suspects.by_reason.items():
         if (rows & hidden).any():
@@ -58,11 +57,11 @@ def _confirm(glyphs: Glyphs, layers: list[Layer], rows: Ints, under_picture: Boo
     """Return which glyphs are among `rows` and in a word that changes no pixel."""
     firsts = _word_starts(glyphs, rows)
     boxes = _without_cut_edges(glyphs, rows)
-    words = np.hstack((np.minimum.reduceat(boxes[:, :2], firsts), np.maximum.reduceat(boxes[:, 2:], firsts)))
+    words = enclosing_boxes(boxes, firsts)
     area = Box(*np.floor(words[:, :2].min(axis=0)).tolist(), *np.ceil(words[:, 2:].max(axis=0)).tolist())
-    texts = np.concatenate([layer.handles[layer.types == pdfium.FPDF_PAGEOBJ_TEXT] for layer in layers])
-    others = np.setdiff1d(glyphs.handles, glyphs.handles[glyphs.owners[rows]])  # pdfium's dropped repeats stay on
-    with _switched_off(others):
+    texts = [text for layer in layers for text in layer.of_type(pdfium.FPDF_PAGEOBJ_TEXT)]
+    others = set(glyphs.handles.tolist()).difference(glyphs.handles[glyphs.owners[rows]].tolist())
+    with _switched_off(list(others)):  # pdfium's dropped repeats stay on
         shown = render(area, _DPI)
     with _switched_off(texts):
         ground = render(area, _DPI)
@@ -121,18 +120,15 @@ def _shows_print(pixels: Pixels) -> bool:
 
 
 @contextmanager
-def _switched_off(handles: Ints) -> Iterator[None]:
-    objects = [ctypes.cast(handle, pdfium.FPDF_PAGEOBJECT) for handle in handles.tolist()]
+def _switched_off(handles: list[Handle]) -> Iterator[None]:
     try:
-        for each in objects:
-            pdfium.FPDFPageObj_SetIsActive(each, False)
+        native.ask(native.set_active, handles, False)
         yield
     finally:
-        for each in objects:
-            pdfium.FPDFPageObj_SetIsActive(each, True)
+        native.ask(native.set_active, handles, True)
 
 
-def _is_on_page(boxes: Floats, page: Floats) -> Bools:
+def _is_on_page(boxes: Floats, page: Box) -> Bools:
     return np.asarray(((boxes[:, :2] >= page[:2]) & (boxes[:, 2:] <= page[2:])).all(axis=1))
 
 

@@ -2,26 +2,19 @@
 
 import numpy as np
 
+from octavo.sources.pdf.code_sets import CodeSet
 from octavo.sources.pdf.glyphs import NEVER_SPACE, NO_SPACE, REAL_SPACE, Glyphs
-from octavo.sources.pdf.native import Bools, Ints
 
+_RIGHT_TO_LEFT = CodeSet(range(0x590, 0x900), range(0xFB1D, 0xFE00), range(0xFE70, 0xFEFD))
 _LAM, _ALEFS = 0x644, (0x622, 0x623, 0x625, 0x627)
 _LINE_STEP = 0.6  # ems: a baseline that moves further begins another line
 _MIN_WORD_GAP = 0.12  # ems
 _MIN_WRITTEN_SPACE_SHARE = 0.08  # of Arabic characters: with fewer spaces than this, the file does not write them
 
 
-def _is_rtl(codes: Ints) -> Bools:
-    return (
-        ((codes >= 0x590) & (codes < 0x900))
-        | ((codes >= 0xFB1D) & (codes < 0xFE00))
-        | ((codes >= 0xFE70) & (codes < 0xFEFD))
-    )
-
-
 def to_visual_order(glyphs: Glyphs) -> Glyphs:
     """Put each line that has right-to-left text in left-to-right order; pdfium's own reordering is only partial."""
-    rtl = _is_rtl(glyphs.codes)
+    rtl = _RIGHT_TO_LEFT.holds(glyphs.codes)
     if not rtl.any():
         return glyphs
     sizes, baselines = glyphs.sizes[glyphs.owners], glyphs.origins[glyphs.owners, 1]

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from octavo.sources.pdf.glyphs import GUESSED_SPACE, NEVER_SPACE, REAL_SPACE, Glyphs
+from octavo.sources.pdf.code_sets import CodeSet
+from octavo.sources.pdf.glyphs import GUESSED_SPACE, NEVER_SPACE, REAL_SPACE, Glyphs, of_previous
 from octavo.sources.pdf.native import Bools, Floats, Ints
 
 _SURE_SPACE = 0.19  # a gap that parts words with no other evidence; a normal space is 0.25 or more
@@ -12,8 +13,8 @@ _SPACE_KERNING = 0.06  # how much narrower a space is beside A, T, V, W or Y
 
 _OVERHANGS = np.zeros(0x80)  # how far a glyph's box reaches into the space beside it; twice that in italics
 _OVERHANGS[[ord(letter) for letter in "fjy"]] = 0.08, 0.03, 0.02
-_KERNS_WITH_SPACE = np.isin(np.arange(0x80), [ord(letter) for letter in "ATVWY"])
-_IS_LETTER = np.array([chr(code).isalpha() for code in range(0x530)] + [False])  # Latin, Greek and Cyrillic
+_KERN_WITH_SPACE = CodeSet(*b"ATVWY")
+_LETTERS = CodeSet(*(code for code in range(0x530) if chr(code).isalpha()))  # Latin, Greek and Cyrillic
 
 _NEIGHBOURS = np.array([*range(-7, 0), *range(1, 8)])  # the gaps with which a doubtful one is compared
 _MIN_NEIGHBOURS = 4  # of them, between letters of its own line and style
@@ -37,16 +38,17 @@ def find_spaces(glyphs: Glyphs, gaps: Floats, same_line: Bools, latin: Bools, up
 
     `gaps` is the room before each, `latin` is false beside CJK characters, and `upright` is false for slanted text.
     """
-    letters = _IS_LETTER[np.minimum(glyphs.codes, len(_IS_LETTER) - 1)]
+    letters = _LETTERS.holds(glyphs.codes)
     style_ids = glyphs.style_ids[glyphs.owners]
     continued = same_line & upright  # in the style of the glyph before
     continued[1:] &= style_ids[1:] == style_ids[:-1]
-    between_letters = continued & letters & ~np.array([style.math for style in glyphs.styles])[style_ids]
+    between_letters = continued & letters & ~glyphs.has_style("math")
     between_letters[1:] &= letters[:-1]
     spaced = _plain_spaces(glyphs, gaps, latin & upright, latin)
     _weigh_against_neighbours(spaced, gaps, glyphs, continued & latin, between_letters)
     _close_letterspacing(spaced, gaps, same_line & latin, letters, glyphs)
-    _attach_last_letters(spaced, gaps, same_line, between_letters, glyphs)
+    if any(style.bold for style in glyphs.styles):
+        _attach_last_letters(spaced, gaps, same_line, between_letters, glyphs)
     return spaced
 
 
@@ -55,15 +57,19 @@ def _plain_spaces(glyphs: Glyphs, gaps: Floats, measurable: Bools, latin: Bools)
 
     A space character counts if it leaves a gap. A gap counts by itself, except in CJK text, often spread out.
     """
-    plane = np.minimum(glyphs.codes, 0x7F)
-    italic = np.array([style.italic for style in glyphs.styles])[glyphs.style_ids[glyphs.owners]]
-    overhang, kerned = _OVERHANGS[plane] * (1 + italic), _KERNS_WITH_SPACE[plane]
-    slack = np.concatenate(([0], overhang[:-1])) + overhang * italic / 2
-    narrowed = (kerned | np.concatenate(([False], kerned[:-1]))) & (glyphs.codes < 0x7F)
-    sloped = italic | np.concatenate(([False], italic[:-1]))  # only then can an overhang hide more than the space
-    spaced: Bools = (glyphs.spaces == REAL_SPACE) & (gaps + slack > _MIN_REAL_SPACE) & (sloped | (gaps > 0))
-    spaced |= latin & (glyphs.spaces == GUESSED_SPACE) & (gaps + slack > _MIN_GUESSED_SPACE)
-    spaced |= measurable & (gaps > _SURE_SPACE - _SPACE_KERNING * narrowed) & (glyphs.spaces != NEVER_SPACE)
+    italic, kerned = glyphs.has_style("italic"), _KERN_WITH_SPACE.holds(glyphs.codes)
+    overhang, room = _OVERHANGS.take(glyphs.codes, mode="clip"), np.zeros(len(gaps))
+    if italic.any():
+        overhang *= 1 + italic
+        room = overhang * italic / 2
+    room[1:] += overhang[:-1]
+    room += gaps
+    narrowed = (kerned | of_previous(kerned)) & (glyphs.codes < 0x7F)
+    sloped = italic | of_previous(italic)  # only then can an overhang hide more than the space
+    is_wide = (gaps > _SURE_SPACE) | (narrowed & (gaps > _SURE_SPACE - _SPACE_KERNING))
+    spaced: Bools = (glyphs.spaces == REAL_SPACE) & (room > _MIN_REAL_SPACE) & (sloped | (gaps > 0))
+    spaced |= latin & (glyphs.spaces == GUESSED_SPACE) & (room > _MIN_GUESSED_SPACE)
+    spaced |= measurable & is_wide & (glyphs.spaces != NEVER_SPACE)
     return spaced
 
 
@@ -87,12 +93,14 @@ def _weigh_against_neighbours(
 
 def _usual_gaps(rows: Ints, gaps: Floats, continued: Bools, between_letters: Bools) -> Floats:
     """Return the median gap between the letters near each row, or NaN where there are too few."""
-    stretches = np.cumsum(~continued)
-    near = np.clip(rows[:, None] + _NEIGHBOURS, 0, len(gaps) - 1)
-    counted = between_letters[near] & (stretches[near] == stretches[rows, None])
-    counted &= gaps[near] > -_SURE_SPACE  # the letters of a ligature share one box
+    edges = np.append(np.flatnonzero(~continued), len(gaps))  # of the stretches in one line and style
+    stretches = edges.searchsorted(rows)[:, None]
+    near = np.minimum(rows[:, None] + _NEIGHBOURS, len(gaps) - 1)
+    nearby = gaps.take(near, mode="clip")
+    counted = between_letters.take(near, mode="clip") & (near >= edges[stretches - 1]) & (near < edges[stretches])
+    counted &= nearby > -_SURE_SPACE  # the letters of a ligature share one box
     counts = counted.sum(axis=1)
-    ordered = np.sort(np.where(counted, gaps[near], np.inf), axis=1)
+    ordered = np.sort(np.where(counted, nearby, np.inf), axis=1)
     return np.where(counts >= _MIN_NEIGHBOURS, ordered[np.arange(len(rows)), (counts - 1) // 2], np.nan)
 
 
@@ -117,7 +125,8 @@ def _attach_last_letters(spaced: Bools, gaps: Floats, same_line: Bools, between_
     A link's anchor inside a word cuts it in two, and some converters from HTML then put a space in the cut.
     """
     codes, owners = glyphs.codes, glyphs.owners
-    is_last = np.append(~same_line[1:] | (gaps[1:] > _MAX_TRACKED_WORD_GAP), True)
+    is_last = np.ones(len(codes), bool)
+    is_last[:-1] = ~same_line[1:] | (gaps[1:] > _MAX_TRACKED_WORD_GAP)
     rows = np.flatnonzero(is_last & spaced & between_letters & (codes >= ord("a")) & (gaps < _MAX_ANCHOR_GAP))
     for row in rows[rows >= _MIN_STEM].tolist():
         stem = slice(row - _MIN_STEM + 1, row)

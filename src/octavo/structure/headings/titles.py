@@ -17,6 +17,7 @@ _MIN_SHARED_START = 16  # by `reading_length`: shorter starts are shared by chan
 _MIN_LENGTH_RATIO, _MIN_FUZZY_LENGTH, _MIN_SIMILARITY = 0.8, 7, 0.88
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_ASCII_SIGNS = bytes(code for code in range(0x80) if not chr(code).isalnum())
 _LATIN_WORD = re.compile(r"[A-Za-z][\w’']*")
 has_verb = re.compile(WORDS.verbs).search
 has_word = re.compile(r"[^\W\d_]{2}|[\u4e00-\u9fff]").search
@@ -32,6 +33,8 @@ def title_key(text: str) -> str:
     """Return the text's letters and digits in one case, by which titles are compared."""
     if "\\" in text:  # a formula's LaTeX, which a bookmark or a contents entry has as characters
         text = printed(text)
+    if text.isascii():  # several times faster, and every candidate is compared often
+        return text.encode().translate(None, _ASCII_SIGNS).decode().lower()
     return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 

@@ -65,7 +65,7 @@ class Lexicon(Struct, frozen=True, kw_only=True):
     after_page_number: str = ""  # as cased
     before_page_count: str = ""  # as cased: the "of" in "3 of 12"
     page_column_titles: str = ""  # over the numbers in the contents
-    imprint_words: str = ""  # the start of a word that is common in a header or a footer, and rare in text
+    imprint_words: str = ""  # in lower case: the start of a word that is common in margins, and rare in text
 
     # Tables over several pages.
     continued_tags: str = ""  # set off at the end of a repeated title, as by brackets

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from octavo.sources.pdf.code_sets import CodeSet
 from octavo.sources.pdf.decoding.distinct import DistinctGlyph, distinct_glyphs
 from octavo.sources.pdf.decoding.font_program import read_font_program
 from octavo.sources.pdf.decoding.glyph_names import text_of_adobe_code
@@ -20,6 +21,8 @@ from octavo.sources.pdf.glyphs import Glyphs
 from octavo.sources.pdf.native import Bools, Handle, Ints
 from octavo.text.scripts import UNREADABLE
 
+# Control codes, private ones and U+FFFD.
+_MEANINGLESS = CodeSet(range(0x20), range(0x7F, 0xA0), range(0xE000, 0xF900), ord(UNREADABLE), range(0xF0000, 0x110000))
 _MIN_ASCENDER = 0.58  # ems: ϕ has one, and φ has none
 _MAX_DRAWN = 400  # distinct glyphs of one font on a page: more are not of an alphabet
 _ICON_FONT = re.compile("awesome|icon|material", re.IGNORECASE)
@@ -40,7 +43,7 @@ def decode(glyphs: Glyphs) -> Glyphs:
     special = np.array(
         [font.math or bool(is_dingbat_font(font.name) or is_pi_font(font.name)) for font in glyphs.fonts]
     )
-    unknown = glyphs.unmapped | _has_no_meaning(glyphs.codes)
+    unknown = glyphs.unmapped | _MEANINGLESS.holds(glyphs.codes)
     unlikely = find_lost_ligatures(glyphs) | find_false_signs(glyphs)
     if not (special.any() or unknown.any() or unlikely.any()):
         return glyphs
@@ -50,13 +53,6 @@ def decode(glyphs: Glyphs) -> Glyphs:
     for handle in dict.fromkeys(handles.tolist()):
         texts |= _FontDecoder(glyphs, handle, rows[handles == handle], unknown, unlikely).texts()
     return glyphs.rewrite(texts) if texts else glyphs
-
-
-def _has_no_meaning(codes: Ints) -> Bools:
-    """Whether each code is a control code, a private one or U+FFFD."""
-    low, high = (codes < 0x20) | ((codes >= 0x7F) & (codes < 0xA0)), (codes >= 0xE000) & (codes < 0xF900)
-    meaningless: Bools = low | high | (codes == ord(UNREADABLE)) | (codes >= 0xF0000)
-    return meaningless
 
 
 class _FontDecoder:
@@ -104,9 +100,9 @@ class _FontDecoder:
         glyphs, rows = self._glyphs, self._known
         signs = signs_as_letters(glyphs, rows, self._font.name)
         odd = self._math.foreign(set(glyphs.codes[rows].tolist())) if self._math else []
-        rows = np.sort(np.concatenate((signs, self._unlikely, rows[np.isin(glyphs.codes[rows], odd)])))
-        if not len(rows):
+        if not (len(signs) or len(self._unlikely) or odd):
             return {}
+        rows = np.sort(np.concatenate((signs, self._unlikely, rows[np.isin(glyphs.codes[rows], odd)])))
         distinct = distinct_glyphs(glyphs, rows)
         program = None if len(signs) else read_font_program(self._data)  # a font of signs lies in its names too
         for glyph in distinct:

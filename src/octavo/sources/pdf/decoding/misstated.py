@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from octavo.sources.pdf.code_sets import CodeSet
 from octavo.sources.pdf.decoding.symbol_fonts import is_pi_font
 from octavo.sources.pdf.glyphs import NO_SPACE, Glyphs
 from octavo.sources.pdf.native import Bools, Ints
@@ -12,7 +13,7 @@ _MIN_LIGATURE_WIDTH = 0.48  # ems
 _SAME_WIDTH = 0.005  # ems
 _HAS_TI_LIGATURE = re.compile("Calibri|Carlito|Candara|Corbel|Constantia|Lato").search
 _IS_TEX_TEXT = re.compile(r"CM(?:R|BX|TI|SL|SS)").match
-_ARROWS_AND_DINGBATS = range(0x2190, 0x27C0)  # macOS gives some of these to the codes below 32 of TeX's fonts
+_ARROWS_AND_DINGBATS = CodeSet(range(0x2190, 0x27C0))  # macOS gives some to the codes below 32 of TeX's fonts
 _RARE_LETTERS = range(0x180, 0x1CD)  # Calibri's ligatures have these numbers, which some programs take for Unicode
 _MAX_PI_GLYPHS = 24  # distinct ones on a page, in a font of signs
 _WORD = re.compile("[A-Za-z]{4}|[0-9]{3}")
@@ -39,7 +40,7 @@ def find_lost_ligatures(glyphs: Glyphs) -> Bools:
 
 def find_false_signs(glyphs: Glyphs) -> Bools:
     """Mark the arrows and dingbats in TeX's text fonts, which have none, as in "di↵erent"."""
-    signs: Bools = (glyphs.codes >= _ARROWS_AND_DINGBATS.start) & (glyphs.codes < _ARROWS_AND_DINGBATS.stop)
+    signs = _ARROWS_AND_DINGBATS.holds(glyphs.codes)
     if signs.any():
         signs &= np.array([bool(_IS_TEX_TEXT(font.name)) for font in glyphs.fonts])[glyphs.style_ids[glyphs.owners]]
     return signs
