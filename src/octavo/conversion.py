@@ -1,6 +1,7 @@
 """Converts one document straight to its files, in a way that a later run can resume."""
 
 import hashlib
+from collections import deque
 from contextlib import closing
 
 import msgspec
@@ -12,6 +13,7 @@ from octavo.pipeline import Pipeline, Progress
 from octavo.schema.public import Report
 from octavo.sources.inputs import Input, open_input
 from octavo.workers.dispatcher import Dispatcher
+from octavo.workers.pool import POOL
 from octavo.workers.store import PageStore, remove_store
 from octavo.writers.files import Target, make_folder, remove_leftovers, write_files
 from octavo.writers.formats import Result
@@ -30,10 +32,12 @@ def convert_file(
     progress: Progress | None = None,
     *,
     keep_receipt: bool = False,
+    is_last: bool = False,
 ) -> Outcome:
     """Read a document and write its files, resuming from the pages that an earlier run stored.
 
-    With `keep_receipt`, a record that the file is done stays in its store, for a batch that may yet be killed.
+    With `keep_receipt`, a record that the file is done stays in its store, for a batch that may yet be killed. After
+    the pages of the process's last document are read, the workers end, so that their memory is free for pass 2.
     """
     check_chunk_sizes(options.chunk_size, options.chunk_min_size, options.chunk_overlap)
     with open_input(source, options.password, dispatcher.check_cancelled) as file:
@@ -48,7 +52,10 @@ def convert_file(
                 outcome = Outcome(msgspec.msgpack.decode(done, type=Report), len(pipeline.numbers))
             else:
                 remove_leftovers(target)
-                result = pipeline.run(store, progress)
+                deque(pipeline.read(store, progress), maxlen=0)
+                if is_last and "overlay" not in formats:
+                    POOL.close()
+                result = pipeline.assemble(store)
                 write_files(with_page_images(result, pipeline, dispatcher), target, options)
                 outcome = Outcome(result.report, pipeline.resumed)
                 if keep_receipt and result.report.complete:

@@ -117,6 +117,10 @@ class Pipeline:
         Without `use_outline`, the file's bookmarks and structure tags are hidden from the heading tree.
         """
         deque(self.read(store, progress), maxlen=0)
+        return self.assemble(store, use_outline=use_outline)
+
+    def assemble(self, store: PageStore, *, use_outline: bool = True) -> Result:
+        """Run pass 2 on a store that has every page."""
         if use_outline:
             self.assembly = Assembly(lambda: store.pages(self.numbers), self.facts.bookmarks)
         else:

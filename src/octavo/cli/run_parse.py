@@ -66,7 +66,10 @@ def _write_all(files: list[Path], output: Path, options: Options, dispatcher: Di
         with console.working_on(file) as progress:
             if any(path.exists() and file.exists() and path.samefile(file) for path in target.files.values()):
                 raise OutputError("the output would replace this input")
-            console.done(file, convert_file(file, target, options, dispatcher, progress, keep_receipt=len(files) > 1))
+            outcome = convert_file(
+                file, target, options, dispatcher, progress, keep_receipt=len(files) > 1, is_last=target is targets[-1]
+            )
+            console.done(file, outcome)
             written.append(target)
 
     # One document more than there are workers, so that they read the next while this process writes the last.

@@ -45,6 +45,7 @@ class Assembly:
                 body_survey.add(page)
         body = body_survey.result()
         self._furniture = furniture.result(body)
+        del furniture  # it holds every block in the margins
 
         headings, tables = HeadingSurvey(body, entries, bookmarks), TableSurvey()
         self._links = LinkSurvey()

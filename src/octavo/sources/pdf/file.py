@@ -39,9 +39,9 @@ from octavo.sources.registry import HEAD_BYTES
 _MAX_BOOKMARKS = 50_000
 _CATALOG_BYTES = 1 << 20  # a file's catalog is written near its start or its end
 # pdfium keeps every object that it has parsed until the file is closed. These estimate how many it holds. An index page
-# may have a thousand links, each an object, and a scan's one object is megabytes.
+# may have a thousand links, each with an action and a target, and a scan's one object is megabytes.
 _MAX_PARSED_OBJECTS = 3000
-_OBJECTS_PER_PAGE, _OBJECTS_PER_BOOKMARK, _OBJECTS_PER_SCAN = 25, 10, 500
+_OBJECTS_PER_PAGE, _OBJECTS_PER_ANNOTATION, _OBJECTS_PER_BOOKMARK, _OBJECTS_PER_SCAN = 25, 2, 10, 500
 _SCAN_PIXELS = 500_000  # a rendering this large is of most of a page, and parses all of its pictures
 
 _NOTICE_HEIGHT = 10  # points
@@ -65,7 +65,9 @@ class PdfPage(SourcePage):
     def parsed_objects(self) -> int:
         """An estimate of what this page has added to pdfium's memory."""
         pictures = _OBJECTS_PER_SCAN if self._largest_rendering > _SCAN_PIXELS else 0
-        return _OBJECTS_PER_PAGE + pictures + int(pdfium.FPDFPage_GetAnnotCount(self._page.raw))
+        return (
+            _OBJECTS_PER_PAGE + pictures + _OBJECTS_PER_ANNOTATION * int(pdfium.FPDFPage_GetAnnotCount(self._page.raw))
+        )
 
     def canvas(self) -> Canvas:
         page = self._page.raw
@@ -116,14 +118,17 @@ class PdfPage(SourcePage):
     def render(self, box: Box, dpi: float, *, annotations: bool = True) -> Pixels:
         scale, width, height = rendering_size(box, dpi)
         self._largest_rendering = max(self._largest_rendering, width * height)
-        bitmap = pypdfium2.PdfBitmap.new_native(width, height, pdfium.FPDFBitmap_BGR, rev_byteorder=True)
-        bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
         place = [round(length * scale) for length in (-box.left, -box.top, self.width, self.height)]
         flags = pdfium.FPDF_ANNOT * annotations | pdfium.FPDF_REVERSE_BYTE_ORDER
-        pdfium.FPDF_RenderPageBitmap(bitmap, self._page, *place, 0, flags)
-        if self._document.formenv:
-            pdfium.FPDF_FFLDraw(self._document.formenv, bitmap, self._page, *place, 0, flags)
-        return np.array(bitmap.to_numpy())
+        pixels = np.full((height, width, 3), 255, np.uint8)
+        bitmap = pdfium.FPDFBitmap_CreateEx(width, height, pdfium.FPDFBitmap_BGR, pixels.ctypes.data, 3 * width)
+        try:
+            pdfium.FPDF_RenderPageBitmap(bitmap, self._page, *place, 0, flags)
+            if self._document.formenv:
+                pdfium.FPDF_FFLDraw(self._document.formenv, bitmap, self._page, *place, 0, flags)
+        finally:
+            pdfium.FPDFBitmap_Destroy(bitmap)
+        return pixels
 
     def _space(self) -> Transform:
         return Transform.to_viewer(self._page.get_bbox(), self._page.get_rotation())

@@ -10,7 +10,7 @@ import pypdfium2.raw as pdfium
 from msgspec import Struct
 from msgspec.structs import replace
 
-from octavo.sources.pdf.native import Handle
+from octavo.sources.pdf.native import Handle, pointer_to
 
 _FIXED_PITCH, _ITALIC, _FORCE_BOLD = 1, 1 << 6, 1 << 18
 _SUBSET = re.compile(r"^(?:[A-Z]{6}\+)+")
@@ -114,10 +114,10 @@ def is_embedded(handle: Handle) -> bool:
 def font_data(handle: Handle) -> bytes:
     """Return the font's file, or nothing if the PDF embeds none."""
     font, size = ctypes.cast(handle, pdfium.FPDF_FONT), ctypes.c_size_t()
-    if not is_embedded(handle) or not pdfium.FPDFFont_GetFontData(font, None, 0, size):
+    if not is_embedded(handle) or not pdfium.FPDFFont_GetFontData(font, None, 0, size) or not size.value:
         return b""
-    buffer = (ctypes.c_uint8 * size.value)()
-    pdfium.FPDFFont_GetFontData(font, buffer, size.value, size)
+    buffer = bytearray(size.value)
+    pdfium.FPDFFont_GetFontData(font, pointer_to(buffer, ctypes.c_uint8), size.value, size)
     return bytes(buffer)
 
 

@@ -243,9 +243,9 @@ def _distinct_styles(
 
 def _read_codes(text_page: Any, count: int) -> Ints:
     """Return the code point of each character, at pdfium's own indexes."""
-    buffer = (ctypes.c_ushort * (2 * count + 1))()
-    written = pdfium.FPDFText_GetText(text_page, 0, count, buffer)
-    codes: Ints = np.frombuffer(memoryview(buffer), np.uint16, count).astype(np.int64)
+    buffer = np.zeros(2 * count + 1, np.uint16)
+    written = pdfium.FPDFText_GetText(text_page, 0, count, native.pointer_to(buffer, ctypes.c_ushort))
+    codes: Ints = buffer[:count].astype(np.int64)
     if written == count + 1 and codes.max() < 0xD800:
         return codes
     if written == count + 1 and not (codes >> 11 == 0xD800 >> 11).any():

@@ -96,7 +96,7 @@ def _square_outlines(handle: Handle, length: int, space: Transform) -> list[list
         return None
     space = space.after(Transform(*native.ask_matrices(native.object_matrix, [handle])[0].tolist()))
     outlines: list[list[Point]] = []
-    for kind, (x, y) in zip(kinds, space.each_point(native.segment_points(segments)), strict=True):
+    for kind, (x, y) in zip(kinds, space.each_point(native.ask_floats(native.segment_point, segments, 2)), strict=True):
         if kind == pdfium.FPDF_SEGMENT_MOVETO or not outlines:
             outlines.append([(x, y)])
             continue

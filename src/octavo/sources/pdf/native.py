@@ -67,12 +67,17 @@ path_segment = _bind("FPDFPath_GetPathSegment", ctypes.c_ssize_t, _P, c_int)
 clip_count = _bind("FPDFClipPath_CountPaths", c_int, _P)
 clip_length = _bind("FPDFClipPath_CountPathSegments", c_int, _P, c_int)
 clip_segment = _bind("FPDFClipPath_GetPathSegment", ctypes.c_ssize_t, _P, c_int, c_int)
-_segment_point = _bind("FPDFPathSegment_GetPoint", c_int, _P, _P, _P)
+segment_point = _bind("FPDFPathSegment_GetPoint", c_int, _P, _P, _P)
 segment_type = _bind("FPDFPathSegment_GetType", c_int, _P)
 
 
 def address(pointer: Any) -> Handle:
     return ctypes.addressof(pointer.contents) if pointer else 0
+
+
+def pointer_to(buffer: Any, item: Any) -> Any:
+    """Return an argument that points to a buffer. ctypes' own arrays would make a new class for each length."""
+    return ctypes.byref(item.from_buffer(buffer))
 
 
 def _call_each(getter: Any, count: int, *arguments: int | Sequence[int]) -> Ints:
@@ -143,14 +148,6 @@ def ask_colors(getter: Callable[..., int], handles: Sequence[Handle]) -> tuple[I
     _fill(getter, [handles], out, 4)
     channels = out.astype(np.int64)
     return channels @ _CHANNEL_WEIGHTS, channels[:, 3]
-
-
-def segment_points(segments: Sequence[Handle]) -> list[tuple[float, float]]:
-    """Return the point of each segment of a path. Most paths have too few for an array to pay."""
-    out = (ctypes.c_float * (2 * len(segments)))()
-    start, stop = ctypes.addressof(out), ctypes.addressof(out) + ctypes.sizeof(out)
-    _call_each(_segment_point, len(segments), segments, range(start, stop, 8), range(start + 4, stop, 8))
-    return list(zip(out[::2], out[1::2], strict=True))
 
 
 def char_inks(text_page: Any, indexes: Sequence[int]) -> Floats:

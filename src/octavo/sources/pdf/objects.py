@@ -68,7 +68,7 @@ class Layer(Struct):
         for path in range(native.clip_count(clip) if clip else 0):
             segments = list(map(native.clip_segment, repeat(clip), repeat(path), range(native.clip_length(clip, path))))
             if segments:
-                xs, ys = zip(*space.each_point(native.segment_points(segments)), strict=True)
+                xs, ys = zip(*space.each_point(native.ask_floats(native.segment_point, segments, 2)), strict=True)
                 left, right = max(left, min(xs)), min(right, max(xs))
                 top, bottom = max(top, min(ys)), min(bottom, max(ys))
         return Box(left, top, right, bottom)

@@ -47,9 +47,10 @@ class Transform(Struct, frozen=True):
     def points(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         return x * self.a + y * self.c + self.e, x * self.b + y * self.d + self.f
 
-    def each_point(self, points: list[Point]) -> list[Point]:
+    def each_point(self, points: Floats) -> list[Point]:
+        """Map rows of x and y. Most paths have too few for arithmetic on arrays to pay."""
         a, b, c, d, e, f = astuple(self)
-        return [(x * a + y * c + e, x * b + y * d + f) for x, y in points]
+        return [(x * a + y * c + e, x * b + y * d + f) for x, y in points.tolist()]
 
     def box(self, x0: float, y0: float, x1: float, y1: float) -> tuple[float, float, float, float]:
         """Map one box, as `boxes` does. The map must turn by quarters only."""
