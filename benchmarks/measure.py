@@ -19,7 +19,7 @@ class Measurement(NamedTuple):
 
 
 def peer_command(peer: str, source: Path, output: Path) -> list[str]:
-    return [sys.executable, str(Path(__file__).with_name("peer.py")), peer, str(source), str(output)]
+    return [sys.executable, str(Path(__file__).with_name("peer.py")), peer, str(source), "-o", str(output)]
 
 
 def run(command: list[str], *, watch_memory: bool = False) -> Measurement:

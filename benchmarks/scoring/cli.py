@@ -8,6 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from peer import PEERS
+
 from scoring import saved
 from scoring.convert import ROOT
 from scoring.errors import ScoringError
@@ -28,7 +30,8 @@ def _parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("what to run").add_argument
     add("--quick", action="store_true", help="no OCR, and by default only the sets that need neither it nor a browser")
-    add("--reader", choices=("auto", "text", "ocr", "vlm"), default="auto", help="each has a baseline of its own")
+    readers = ("auto", "text", "ocr", "vlm", *PEERS)
+    add("--reader", choices=readers, default="auto", help="one of Octavo's, or a peer; each has a baseline of its own")
     add("--workers", metavar="N", help="passed to Octavo")
     add("--dev", action="store_true", help="leave out the held-out documents")
     add("--list-dev", action="store_true", help="only print the paths of the development documents")

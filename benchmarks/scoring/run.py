@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from scoring import saved
-from scoring.convert import convert
+from scoring.convert import convert, program_of
 from scoring.errors import ScoringError
 from scoring.outputs import Output, outputs_in
 from scoring.plan import Benchmark, benchmarks_of
@@ -32,8 +32,7 @@ class Run:
             raise ScoringError("it has no labels, so only --same-json applies")
         with_json = args.same_json or any(benchmark.suite.needs_json for benchmark in benchmarks)
         if not args.outputs:
-            flags = ["--reader", args.reader, "--output-format", "markdown,json" if with_json else "markdown"]
-            convert(found, documents, folder, flags + (["--workers", args.workers] if args.workers else []))
+            convert(found, documents, folder, program_of(args.reader, args.workers, with_json=bool(with_json)))
         outputs = outputs_in(folder, {document.name for document in documents})
         if args.same_json:
             self._compare_json(found, documents, outputs)
