@@ -13,7 +13,7 @@ from tests.support.pdfs import PROSE, Pdf
 from octavo.layout.detect.blemishes import find_body_text
 from octavo.layout.page import lay_out
 from octavo.layout.scaling import scale_canvas
-from octavo.layout.text.lines import runs_to_lines
+from octavo.layout.text.line_finding import runs_to_lines
 from octavo.schema.canvas import Graphic, Run, Style
 from octavo.schema.draft import DraftPage
 from octavo.schema.geometry import Rect

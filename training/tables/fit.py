@@ -28,7 +28,8 @@ from octavo.layout.tables.header_depth import depth_features
 from octavo.layout.tables.lattice import fill_grid, lattice_to_grid
 from octavo.layout.tables.row_starts import Habits, must_start, row_features
 from octavo.layout.tables.rows import CellText, TextRow, is_parted, row_separators
-from octavo.layout.text.lines import rows_of, runs_to_lines
+from octavo.layout.text.line_finding import runs_to_lines
+from octavo.layout.text.lines import rows_of
 from octavo.schema.canvas import Canvas
 from octavo.schema.geometry import Rect, bounds
 from octavo.sources.registry import open_file

@@ -31,7 +31,8 @@ from octavo.layout.text.bullets import drawn_marks_to_text
 from octavo.layout.text.drop_capitals import lower_drop_capitals
 from octavo.layout.text.gaps import settle_gaps
 from octavo.layout.text.leading import measure_leading
-from octavo.layout.text.lines import Item, TextColumn, runs_to_lines
+from octavo.layout.text.line_finding import runs_to_lines
+from octavo.layout.text.lines import Item, TextColumn
 from octavo.layout.text.numbered_titles import join_numbered_titles
 from octavo.schema.canvas import Canvas
 from octavo.schema.draft import DraftBlock

@@ -11,8 +11,7 @@ from msgspec.structs import replace
 
 from octavo.schema.canvas import Canvas, Run
 from octavo.schema.draft import DraftBlock, walk
-from octavo.schema.geometry import Rect
-from octavo.schema.public import Box
+from octavo.schema.geometry import Rect, scaled
 
 _USUAL_SIZE, _SMALLEST, _LARGEST = 10, 7, 14  # points
 
@@ -26,7 +25,7 @@ def usual_scale(em: float) -> float:
 
 def scale_canvas(canvas: Canvas, factor: float) -> Canvas:
     def moved(rects: Sequence[R]) -> list[R]:
-        return [rect.moved_to(_scaled(rect.box, factor)) for rect in rects]
+        return [rect.moved_to(scaled(rect, factor)) for rect in rects]
 
     return replace(
         canvas,
@@ -44,18 +43,14 @@ def scale_canvas(canvas: Canvas, factor: float) -> Canvas:
 def scale_blocks(blocks: list[DraftBlock], factor: float) -> list[DraftBlock]:
     """Scale the blocks in place, with their cells and their type, and return them."""
     for block in walk(blocks):
-        block.box = _scaled(block.box, factor)
+        block.box = scaled(block.box, factor)
         if block.metrics:
             block.metrics = replace(block.metrics, size=round(block.metrics.size * factor, 1))
         if block.table:
             block.table.edges = [edge * factor for edge in block.table.edges]
             for cell in block.table.cells:
-                cell.box = _scaled(cell.box, factor)
+                cell.box = scaled(cell.box, factor)
     return blocks
-
-
-def _scaled(box: Box, factor: float) -> Box:
-    return Box(*(edge * factor for edge in box))
 
 
 def _with_scaled_type(run: Run, factor: float) -> Run:

@@ -11,10 +11,10 @@ import numpy as np
 from msgspec import Struct
 
 from octavo.ocr.engine import Engine
-from octavo.ocr.pixels import Image, Reals, blobs, grown, scaled, weighted_quantile, window
+from octavo.ocr.pixels import Image, Reals, blobs, grown, weighted_quantile, window
 from octavo.ocr.stray_ink import find_writing
 from octavo.ocr.strips import TextKernel, find_kernels
-from octavo.schema.geometry import Rect
+from octavo.schema.geometry import Rect, scaled
 
 _FIRST_DPI = 80  # enough for body type
 _FIRST_PIXELS = (0.4e6, 1.2e6)  # the least, which is cheap, and the most, since a huge page may only claim to be one

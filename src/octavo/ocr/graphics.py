@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 from msgspec import Struct
 
-from octavo.ocr.pixels import Blob, Image, blobs, grown, morph, resized, scaled, window
+from octavo.ocr.pixels import Blob, Image, blobs, grown, morph, resized, window
 from octavo.schema.canvas import Graphic
-from octavo.schema.geometry import Rect
+from octavo.schema.geometry import Rect, scaled
 
 _EM = 8  # pixels: the work is done on a copy this small
 _MIN_EDGE = 9  # levels of brightness: the step at the side of a pale fill

@@ -6,14 +6,14 @@ import re
 from octavo.ocr.engine import Engine
 from octavo.ocr.ink import find_ink
 from octavo.ocr.other_scripts.reading import read_other_scripts
-from octavo.ocr.pixels import Image, scaled
+from octavo.ocr.pixels import Image
 from octavo.ocr.recognize import read_inks
 from octavo.ocr.second_look import Reading, look_again
 from octavo.ocr.strips import Strip, TextKernel
 from octavo.ocr.thresholds import CERTAIN_CONFIDENCE
 from octavo.ocr.words import TextLine, measure_line, measure_rough_line
 from octavo.schema.canvas import SLANTED, Run, Style
-from octavo.schema.geometry import Rect, bounds
+from octavo.schema.geometry import Rect, bounds, scaled
 from octavo.text.scripts import has_cjk
 
 _MIN_CONFIDENCE = 0.45  # a line read with less is illegible

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from octavo.ocr.pixels import scaled
 from octavo.ocr.scan import Scan
 from octavo.ocr.words import OcrWord, TextLine
 from octavo.schema.draft import DraftDoubt
-from octavo.schema.geometry import Rect, bounds
-from octavo.schema.public import Box, DoubtReason
+from octavo.schema.geometry import Rect, bounds, scaled
+from octavo.schema.public import DoubtReason
 from octavo.text.patterns import RELATION_SIGNS
 
 _MIN_CLEAR_CONFIDENCE = 0.85  # a line read with less is reported as unclear
@@ -55,7 +54,7 @@ def find_doubts(scan: Scan, formulas: Sequence[Rect] = ()) -> list[DraftDoubt]:
         reach = (_FORMULA_REACH if reason == "formula" else _TEXT_REACH) * place.height
         near = [each for each in regions if each[1] == reason and each[0].touches(place, reach)]
         regions = [each for each in regions if each not in near] + [(bounds([place, *(r for r, _ in near)]), reason)]
-    return [DraftDoubt(Box(*scaled(place, 1 / scan.scale)), reason) for place, reason in regions]
+    return [DraftDoubt(scaled(place, 1 / scan.scale), reason) for place, reason in regions]
 
 
 def _without(scan: Scan, formulas: Sequence[Rect]) -> Scan:

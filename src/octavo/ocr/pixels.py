@@ -71,10 +71,6 @@ def grown(rect: Rect, pad: float) -> Rect:
     return Rect(rect.left - pad, rect.top - pad, rect.right + pad, rect.bottom + pad)
 
 
-def scaled(rect: Rect, factor: float) -> tuple[float, float, float, float]:
-    return rect.left * factor, rect.top * factor, rect.right * factor, rect.bottom * factor
-
-
 def stretches(flags: NDArray[Any]) -> NDArray[Any]:
     """Return the start and stop of each unbroken stretch of true values."""
     return np.flatnonzero(np.diff(flags.astype(bool), prepend=False, append=False)).reshape(-1, 2)

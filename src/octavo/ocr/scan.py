@@ -13,7 +13,7 @@ from octavo.ocr.flourishes import without_flourishes
 from octavo.ocr.graphics import Graphics, find_graphics
 from octavo.ocr.leaders import attach_leaders, find_leaders
 from octavo.ocr.lines import read_strips, read_turned, split_legible
-from octavo.ocr.pixels import Image, Reals, morph, scaled, window
+from octavo.ocr.pixels import Image, Reals, morph, window
 from octavo.ocr.rows import harmonise_lines
 from octavo.ocr.rule_marks import drop_rule_marks
 from octavo.ocr.rulings import Rulings, find_rulings
@@ -27,7 +27,7 @@ from octavo.ocr.styles import to_runs
 from octavo.ocr.words import TextLine
 from octavo.schema.bend import Bend
 from octavo.schema.canvas import Annotation, Canvas, Graphic
-from octavo.schema.geometry import Rect, bounds, project_box
+from octavo.schema.geometry import Rect, bounds, project_box, scaled
 
 _MIN_EM, _GOOD_EM = 18, 26  # pixels: in smaller type, thin strokes and the gaps between lines are lost
 _MIN_TURNED_LENGTH = 1.2  # ems: a shorter kernel is one character, whatever its angle

@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from octavo.layout.text.lines import rows_of, runs_to_lines
+from octavo.layout.text.line_finding import runs_to_lines
+from octavo.layout.text.lines import rows_of
 from octavo.schema.canvas import Canvas, Run
 from octavo.schema.draft import DraftBlock
 from octavo.schema.geometry import Rect, bounds

@@ -97,3 +97,7 @@ def project_box(matrix: Sequence[float], box: Box) -> Box:
     corners = [(x, y, g * x + h * y + i) for x in (box.left, box.right) for y in (box.top, box.bottom)]
     xs, ys = [(a * x + b * y + c) / w for x, y, w in corners], [(d * x + e * y + f) / w for x, y, w in corners]
     return Box(min(xs), min(ys), max(xs), max(ys))
+
+
+def scaled(rect: Rect | Box, factor: float) -> Box:
+    return Box(rect.left * factor, rect.top * factor, rect.right * factor, rect.bottom * factor)

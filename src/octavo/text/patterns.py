@@ -96,6 +96,11 @@ is_hanging_mark = re.compile(  # set out in the margin of its paragraph: ".1", "
     rf"[.\[(]?[A-Z]?\d{{1,3}}[A-Za-z]?[\])]?\.?|{WORDS.admonitions} ?\d*[:：.]?", re.IGNORECASE
 ).fullmatch
 
+# Tests.
+
+ANSWER_LETTERS = "ABCDEFGHJK"  # some tests go on from F in every other question, and none uses I
+is_answer_letter = frozenset(ANSWER_LETTERS).__contains__
+
 # What a publisher prints in the margins: an address, a serial number, a copyright.
 
 _IMPRINT_SIGN = re.compile(r"©|www\.|://|\((?<=\d\()\d+\)")

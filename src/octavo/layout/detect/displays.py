@@ -13,12 +13,11 @@ from octavo.schema.draft import DraftBlock
 from octavo.schema.geometry import Rect, bounds
 from octavo.schema.public import Span
 from octavo.text.numbering import read_label
-from octavo.text.patterns import RELATION_SIGNS
+from octavo.text.patterns import RELATION_SIGNS, is_answer_letter
 from octavo.text.sentences import ends_clause
 
 _WORD = re.compile(r"[A-Za-z]{2,}|[\u4e00-\u9fff]")
 _NUMBER = re.compile(r"[(（]((?:[A-Z]{1,3}[.-]?)?\d[\d.\-–]*[a-z]?['′]?|[∗*†⋆]{1,3})[)）]")
-_CHOICE = re.compile("[A-K]")
 _RELATION = re.compile(f"[{RELATION_SIGNS}<>∈⊂→]")
 
 # In ems.
@@ -113,7 +112,7 @@ def _is_displayed(row: _Row, column: TextColumn, *, is_set_off: bool, goes_on: b
 
 def _is_choice(runs: list[Run]) -> bool:
     """Return whether a row begins with the bare letter of a test's answer."""
-    return bool(_CHOICE.fullmatch(runs[0].text)) and len(runs) > 1 and not _RELATION.match(runs[1].text)
+    return is_answer_letter(runs[0].text) and len(runs) > 1 and not _RELATION.match(runs[1].text)
 
 
 def _states_relation(run: Run) -> bool:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from octavo.layout.text.lines import Line, by_baseline, rows_of, runs_to_lines
+from octavo.layout.text.line_finding import runs_to_lines
+from octavo.layout.text.lines import Line, by_baseline, rows_of
 from octavo.schema.canvas import Run
 from octavo.schema.draft import DraftBlock
 from octavo.schema.geometry import Rect, bounds

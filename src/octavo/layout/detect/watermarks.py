@@ -1,6 +1,6 @@
 """Finds the text that is stamped across a page."""
 
-from octavo.layout.text.lines import runs_to_lines
+from octavo.layout.text.line_finding import runs_to_lines
 from octavo.schema.canvas import SLANTED, Run
 from octavo.schema.draft import DraftBlock
 from octavo.schema.public import Span

@@ -3,7 +3,8 @@
 from bisect import bisect_right
 
 from octavo.layout.tables.grid import Grid, GridCell
-from octavo.layout.text.lines import Line, rows_of, runs_to_lines
+from octavo.layout.text.line_finding import runs_to_lines
+from octavo.layout.text.lines import Line, rows_of
 from octavo.layout.thresholds import OVERHANG, ROUNDING
 from octavo.schema.canvas import Run
 from octavo.schema.geometry import Rect, bounds

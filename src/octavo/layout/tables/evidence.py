@@ -9,7 +9,7 @@ from octavo.layout.text.lines import Line
 from octavo.layout.thresholds import SIDE_HEADING_TYPE
 from octavo.schema.geometry import bounds
 from octavo.text.numbering import BULLETS, is_label
-from octavo.text.patterns import is_hanging_mark
+from octavo.text.patterns import ANSWER_LETTERS, is_hanging_mark
 from octavo.text.sentences import ends_clause
 
 # Set by hand: text with no sign either way is a table, narrowly.
@@ -49,7 +49,7 @@ _MIN_SEPARATORS = 3  # above the header, under it and at the foot: these alone m
 _MIN_TIGHT_ROWS, _TIGHT_GAP = 6, 0.5  # in fewer rows, a gap under this many ems may be word spaces that line up
 _MAX_WORD_SPACE = 3  # ems, in the loosest justified line
 
-_choice_letter = re.compile(r"[(（]?([A-K])(?:[.．、)）]|$| (?=\d))").match
+_choice_letter = re.compile(rf"[(（]?([{ANSWER_LETTERS}])(?:[.．、)）]|$| (?=\d))").match
 
 
 def table_score(rows: list[TextRow], columns: list[Column], context: PageContext) -> float:

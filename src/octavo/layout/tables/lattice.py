@@ -4,7 +4,8 @@ from bisect import bisect_left, bisect_right
 
 from octavo.layout.rulings import Lattice, cluster
 from octavo.layout.tables.grid import Grid, GridCell
-from octavo.layout.text.lines import PlacedBlock, runs_to_lines
+from octavo.layout.text.line_finding import runs_to_lines
+from octavo.layout.text.lines import PlacedBlock
 from octavo.schema.canvas import Run
 
 _DOUBLE_RULE_POINTS, _DOUBLE_RULE_EMS = 3.4, 0.6  # nothing can be written between rules closer than both

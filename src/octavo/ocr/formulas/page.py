@@ -17,9 +17,9 @@ from octavo.ocr.formulas.prose import split_prose
 from octavo.ocr.formulas.signs import type_size
 from octavo.ocr.formulas.strays import parts_around, with_strays
 from octavo.ocr.formulas.symbols import to_symbols
-from octavo.ocr.pixels import Image, grey, scaled
+from octavo.ocr.pixels import Image, grey
 from octavo.ocr.scan import Scan
-from octavo.schema.geometry import Rect
+from octavo.schema.geometry import Rect, scaled
 
 _MIN_EM = 15  # pixels: in smaller type the scripts cannot be read
 _MAX_PIXELS = 40e6  # of the scaled page

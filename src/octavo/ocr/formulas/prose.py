@@ -8,16 +8,17 @@ import numpy as np
 from octavo.math.characters import FUNCTIONS, SHORT_WORDS
 from octavo.math.symbols import Face, Symbol
 from octavo.ocr.formulas.pieces import Piece
-from octavo.ocr.pixels import Reals, scaled
+from octavo.ocr.pixels import Reals
 from octavo.ocr.words import OcrWord, TextLine
-from octavo.schema.geometry import Rect
+from octavo.schema.geometry import Rect, scaled
+from octavo.text.patterns import ANSWER_LETTERS, is_answer_letter
 
 _LETTER = "a-zß-öø-ÿĀ-žа-я"
 _WORD = re.compile(rf"""[("“‘\[]?((?:[A-ZÀ-ÞА-Я]|[{_LETTER}])[{_LETTER}'’-]*|[A-Z]{{5,}})[-.,;:!?)\]"”’]*""")
 _ABBREVIATION = re.compile(r"\(?(?:[A-Za-z]\.[a-z]\.|(?:Ex|Eq|Fig|No|Art)\.[\d.]*|Ex|etc\.|viz\.),?")
 _ADDRESS = re.compile(r"www\.|https?:|\w@\w+\.|\w\.(?:com|org|net|edu|gov)\b")
 _LABEL = re.compile(r"(?:[A-H]|\d{1,3})[.．、]|[(（](?:\d{1,2}\.?|[ivx]{2,4})[)）]")
-_CHOICE, _FIRST_CHOICES = re.compile("[A-HJ]"), set("ABCD")  # the bare letters of a test's answers
+_FIRST_CHOICES = set(ANSWER_LETTERS[:4])
 _ASCENDING = re.compile("[^acegmnopqrsuvwxyz.,:;-]")
 _APPLIED_NAMES = re.compile(rf"(?:[dnxy]?(?:{'|'.join(FUNCTIONS)}|mod)[a-dnuvxyz]?)+")  # as in "sinx" and "nlogn"
 _VOWEL = re.compile("[aeiouyà-ÿа-я]", re.IGNORECASE)
@@ -56,7 +57,7 @@ def split_prose(lines: list[TextLine], pieces: list[Piece], zoom: float) -> tupl
         for text, place, is_italic in (*_words_of(line, has_choices), *(_han_of(line) if has_han else ())):
             inside = (np.abs(x - place.center_x) < place.width / 2) & (np.abs(y - place.center_y) < place.height / 2)
             inside &= (boxes[:, 1] > place.top - margin) & (boxes[:, 3] < place.bottom + margin)
-            is_choice = bool(_CHOICE.fullmatch(text.rstrip(".")))
+            is_choice = is_answer_letter(text.rstrip("."))
             measures = (_measured_han if _HAN.match(text) else _measured)(text, boxes[inside], line.size)
             if measures or not _is_plain(text):
                 is_taken |= inside
@@ -76,7 +77,7 @@ def _words_of(line: TextLine, has_choices: bool) -> Iterator[tuple[str, Rect, bo
         is_plausible = is_among_words or word.text.istitle() or len(word.text.rstrip(".,")) >= _MIN_LETTERS
         is_word = is_long[index] or (_is_short_word(word) and is_plausible)
         is_first = not index or word.left - words[index - 1].right > _LABEL_SPACE * line.size
-        is_choice = has_choices and _CHOICE.fullmatch(word.text) and not _is_beside_operator(line, index)
+        is_choice = has_choices and is_answer_letter(word.text) and not _is_beside_operator(line, index)
         if is_first and (is_choice or _LABEL.fullmatch(word.text)) and not (is_italic and word.text[0].islower()):
             yield word.text, word, False
         elif (
@@ -105,7 +106,7 @@ def _han_of(line: TextLine) -> Iterator[tuple[str, Rect, bool]]:
 
 def _is_plain(text: str) -> bool:
     """Return whether a text is a word of letters, which may yet prove to be a formula with its scripts flattened."""
-    return bool(_WORD.fullmatch(text)) and not (_LABEL.fullmatch(text) or _CHOICE.fullmatch(text))
+    return bool(_WORD.fullmatch(text)) and not (_LABEL.fullmatch(text) or is_answer_letter(text))
 
 
 def _is_long_word(word: OcrWord) -> bool:

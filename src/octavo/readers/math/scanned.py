@@ -1,9 +1,7 @@
 """Puts a scan's formulas on its canvas, in place of what the line recognizer made of their ink."""
 
 from collections import defaultdict
-from itertools import groupby
 
-import numpy as np
 from msgspec.structs import replace
 
 from octavo.math.page import Formula
@@ -12,22 +10,20 @@ from octavo.math.symbols import Symbol
 from octavo.ocr.formulas.page import Reading, read_formulas
 from octavo.ocr.pixels import grown
 from octavo.ocr.scan import Scan
-from octavo.schema.canvas import ASCENT, DESCENT, Canvas, Run, Style
+from octavo.readers.math.owners import Owner, Owners
+from octavo.schema.canvas import ASCENT, DESCENT, Canvas, Run, Style, even_edges
 from octavo.schema.geometry import Rect
+from octavo.text.patterns import is_answer_letter
 from octavo.text.scripts import UNREADABLE, has_cjk
 
 # In ems.
-_REACH = 0.5  # from a character, as the recognizer placed it, to its ink
-_SAME_CHARACTER_BONUS = 0.25
+_STOP_REACH = 0.5  # from a formula to the stop after it
 _MARGIN = 0.3  # around a formula, within which a rule or a shape is its own ink
 _SAME_ROW, _MAX_ROW_GAP = 0.45, 1.5  # between the baselines of neighbours, and between their ends
 _WORD_SPACE = 0.15
 _LABEL_REACH, _LABEL_SPACE = 1.6, 1  # from a formula to the letter of an answer, and the room before that letter
 _SAME_SIZE = 0.2  # of a formula's size: text that differs by less is as large
-_CHOICES = frozenset("ABCDEFGHJK")
 _WIDE_STOPS = frozenset("，。；．、")
-
-_Owner = Formula | Symbol
 
 
 def with_scanned_formulas(scan: Scan) -> Canvas:
@@ -38,10 +34,10 @@ def with_scanned_formulas(scan: Scan) -> Canvas:
     formulas = sorted(reading.formulas, key=lambda formula: formula.place.left)
     stops = {formula: stop for formula in formulas if (stop := _stop_after(formula, reading))}
     labels = {formula: label for formula in formulas if (label := _label_before(formula, reading))}
-    owners = _Owners(reading, [*stops.values(), *labels.values()])
+    owners = Owners(reading, [*stops.values(), *labels.values()])
     is_chinese = any(has_cjk(symbol.text) for symbol in reading.symbols)
     runs: list[Run] = []
-    read: defaultdict[_Owner, list[Run]] = defaultdict(list)
+    read: defaultdict[Owner, list[Run]] = defaultdict(list)
     for run in canvas.runs:
         if run.turn and any(formula.place.holds(run) for formula in formulas):
             continue  # an operator between its limits, which was read as a line on its side
@@ -91,7 +87,7 @@ def _stop_after(formula: Formula, reading: Reading) -> Symbol | None:
     after = Rect(
         place.right - _WORD_SPACE * size,
         formula.baseline - size / 2,
-        place.right + _REACH * size,
+        place.right + _STOP_REACH * size,
         formula.baseline + size / 4,
     )
     stops = [each for each in reading.symbols if each.text in (".", ",", ";", "?") and after.holds(each)]
@@ -104,7 +100,7 @@ def _label_before(formula: Formula, reading: Reading) -> Symbol | None:
     left, size = formula.place.left, formula.size
     before = Rect(left - (_LABEL_REACH + _LABEL_SPACE) * size, formula.baseline - size / 2, left, formula.baseline)
     near = [each for each in reading.symbols if before.touches(each) and each not in formula.sources]
-    if len(near) != 1 or near[0].text not in _CHOICES or near[0].left < left - _LABEL_REACH * size:
+    if len(near) != 1 or not is_answer_letter(near[0].text) or near[0].left < left - _LABEL_REACH * size:
         return None
     return None if any(near[0] in other.sources for other in reading.formulas) else near[0]
 
@@ -114,38 +110,6 @@ def _mark_run(text: str, left: float, right: float, beside: Run) -> Run:
     size = beside.style.size
     place = Rect(left, beside.baseline - ASCENT * size, right, beside.baseline + DESCENT * size)
     return replace(Run.spread(text, place, Style(size), 0), spaced=False)
-
-
-class _Owners:
-    """Finds the formula or the mark beside one, if any, whose ink a recognised character was read from."""
-
-    def __init__(self, reading: Reading, marks: list[Symbol]) -> None:
-        formula_of: dict[Rect, _Owner] = {mark: mark for mark in marks}
-        formula_of |= {source: formula for formula in reading.formulas for source in formula.sources}
-        self._places = list(dict.fromkeys([*reading.symbols, *formula_of]))
-        self._formulas = [formula_of.get(place) for place in self._places]
-        self._boxes = np.array([place.box for place in self._places]).T
-
-    def parts_of(self, run: Run) -> list[tuple[_Owner | None, Run]]:
-        """Return the stretches of a run, each with its formula."""
-        size, (left, top, right, bottom) = run.style.size, self._boxes
-        down = np.maximum(top - (run.baseline - 0.2 * size), run.baseline - 0.5 * size - bottom).clip(0)
-        near = np.flatnonzero((down < _REACH * size) & (right > run.left - size) & (left < run.right + size))
-        if run.turn or not any(self._formulas[index] for index in near):
-            return [(None, run)]
-        x = run.edges.mean(axis=1, keepdims=True)
-        distances = (np.maximum(left[near] - x, x - right[near]).clip(0) + down[near]) / size
-        texts = [getattr(self._places[index], "text", "") for index in near]
-        is_same = np.array([[each in text for text in texts] for each in run.text])
-        is_word = np.array([len(text) > 1 or bool(has_cjk(text)) for text in texts])  # which is what was read of it
-        distances += _SAME_CHARACTER_BONUS * np.where(is_same, -1 - is_word, is_word)
-        owners = [self._formulas[near[row.argmin()]] if row.min() < _REACH else None for row in distances]
-        parts = []
-        for owner, group in groupby(range(len(owners)), owners.__getitem__):
-            indexes = list(group)
-            if part := run.part(indexes[0], indexes[-1] + 1):
-                parts.append((owner, part))
-        return parts
 
 
 def _formula_run(formula: Formula, read: list[Run], sizes: list[float], *, is_chinese: bool) -> Run:
@@ -158,9 +122,8 @@ def _formula_run(formula: Formula, read: list[Run], sizes: list[float], *, is_ch
     place, baseline = formula.place, formula.baseline
     size = min(sizes, key=lambda size: abs(size - formula.size), default=0)
     size = size if abs(size / formula.size - 1) < _SAME_SIZE else round(formula.size, 1)
-    steps = np.linspace(place.left, place.right, len(text) + 1)
     top, bottom = min(place.top, baseline - ASCENT * size), max(place.bottom, baseline + DESCENT * size)
-    edges = np.column_stack((steps[:-1], steps[1:]))
+    edges = even_edges(place, len(text))
     return Run(place.left, top, place.right, bottom, text, baseline, Style(size, math=True), edges, formula=formula)
 
 

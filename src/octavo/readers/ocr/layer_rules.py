@@ -1,10 +1,10 @@
 """Finds the rules of a scan that is read from its hidden text layer, which has only the words. No model is needed."""
 
 from octavo.layout.context import body_size
-from octavo.ocr.pixels import grey, scaled
+from octavo.ocr.pixels import grey
 from octavo.ocr.rulings import find_rulings
 from octavo.schema.canvas import Canvas, Graphic
-from octavo.schema.geometry import Rect
+from octavo.schema.geometry import Rect, scaled
 from octavo.sources.base import SourcePage
 
 _PIXELS_PER_EM = 20  # enough to tell a hairline from the letters beside it

@@ -7,11 +7,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from octavo.layout.page import lay_out
-from octavo.layout.text.lines import runs_to_lines, text_by_rows
+from octavo.layout.text.line_finding import runs_to_lines
+from octavo.layout.text.lines import text_by_rows
 from octavo.ocr.engine import load_engine
 from octavo.ocr.formulas.signs import may_have_formulas
 from octavo.ocr.low_confidence import find_doubts
-from octavo.ocr.pixels import grown, resized, scaled, window
+from octavo.ocr.pixels import grown, resized, window
 from octavo.ocr.scan import Scan
 from octavo.ocr.weights import Weights
 from octavo.readers.base import OpenPage
@@ -22,7 +23,7 @@ from octavo.readers.ocr.picture_text import is_plain_content, replace_figure
 from octavo.readers.ocr.rendering import scan_box
 from octavo.schema.canvas import Annotation, Canvas, Run
 from octavo.schema.draft import DraftBlock, DraftDoubt, DraftPage, Projection, walk
-from octavo.schema.geometry import Rect, project_box
+from octavo.schema.geometry import Rect, project_box, scaled
 from octavo.schema.public import Box, Span, Word
 from octavo.sources.base import Pixels
 from octavo.text.bidi import logical_in_ltr
@@ -60,7 +61,7 @@ class PixelReader:
         shrink = min(self._settings.picture_dpi / 72 / scan.scale, 1)
 
         def render(box: Box) -> Pixels:
-            part = scan.image[window(Rect(*scaled(Rect(*box), scan.scale)))]
+            part = scan.image[window(Rect(*scaled(box, scan.scale)))]
             return resized(part, part.shape[1] * shrink, part.shape[0] * shrink)
 
         return draft, render
@@ -104,7 +105,7 @@ class PixelReader:
 def _words(scan: Scan) -> list[Word]:
     words = [word for line in scan.lines for word in line.words if word.text.strip(".")]
     return [
-        Word(logical_in_ltr(word.text), Box(*scaled(word, 1 / scan.scale)), round(float(word.confidences.min()), 3))
+        Word(logical_in_ltr(word.text), scaled(word, 1 / scan.scale), round(float(word.confidences.min()), 3))
         for word in words
     ]
 

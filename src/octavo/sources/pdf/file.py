@@ -21,7 +21,7 @@ from octavo.schema.geometry import Rect
 from octavo.schema.public import Box
 from octavo.sources.base import Pixels, SourceFile, SourcePage, rendering_size
 from octavo.sources.pdf.annotations import add_annotations, read_string
-from octavo.sources.pdf.glyphs import Glyphs, read_glyphs
+from octavo.sources.pdf.glyphs import Glyphs
 from octavo.sources.pdf.graphics import add_graphics, picture_resolution
 from octavo.sources.pdf.inks import measure_inks
 from octavo.sources.pdf.objects import Layer, read_layers
@@ -33,6 +33,7 @@ from octavo.sources.pdf.strikes import mark_struck_text
 from octavo.sources.pdf.surfaces import read_surfaces
 from octavo.sources.pdf.suspects import Suspects
 from octavo.sources.pdf.tags import read_tagged_headings
+from octavo.sources.pdf.text_page import read_glyphs
 from octavo.sources.pdf.visibility import find_hidden
 from octavo.sources.registry import HEAD_BYTES
 
