@@ -164,6 +164,14 @@ def test_two_real_conversions_give_the_same_json(score, tmp_path):
     assert (status, "the JSON of 3 of 3 documents is the same" in printed) == (0, True)
 
 
+def test_a_peer_is_scored_under_its_own_name_and_loses_only_the_document_that_it_fails_on(score, sets):
+    (sets / "statements" / "apple-cash.pdf").write_bytes(b"damaged")
+    status, printed = score("statements", "--reader", "liteparse", "--update-baseline")
+    assert status == 0
+    assert "passed 0.667 (none) 0.500 (none) 1.000 (none)" in printed
+    assert sorted(json.loads(cli.BASELINE.read_text())) == ["auto statements:cases", "liteparse statements:cases"]
+
+
 def test_a_publisher_stays_on_one_side():
     urls = ("https://site-{}.example/a.pdf", "http://www.site-{}.example/b/c.pdf")
     sides = [{is_held_out("olmocr", url, url.format(site)) for url in urls} for site in range(300)]
