@@ -11,7 +11,7 @@ from statistics import median
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "support"))
 
 from pdfs import numbered_pages
-from tiny_model import make_tiny_model, scripted
+from tiny_model import DEVICE, make_tiny_model, scripted
 
 from octavo.options.reading import make_options
 from octavo.pipeline import Pipeline
@@ -28,7 +28,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         make_tiny_model(folder)
         config = {"precision": "fp32", "context_policy": {"max_peak_kv_cache_gb": BUDGET_GB}}
-        options = make_options({"model": folder, "reader": "vlm", "device": "cpu", "model_config": config})
+        options = make_options({"model": folder, "reader": "vlm", "device": DEVICE, "model_config": config})
         with scripted(folder, lambda _: "".join(words.choices(string.ascii_lowercase + "    ", k=80))):
             for count in (30, 300):
                 with (

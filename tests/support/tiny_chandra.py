@@ -5,7 +5,7 @@ import json
 
 import torch
 import transformers
-from tiny_model import byte_tokenizer
+from tiny_model import DEVICE, byte_tokenizer
 
 from octavo.vlm.dialects import all_dialects
 from octavo.vlm.local.placement import Placement
@@ -51,7 +51,7 @@ def make_tiny_chandra(folder, name):
 @contextlib.contextmanager
 def replying(folder, name, reply):
     """Overrules each choice of token with the reply's, wherever a step begins. Yields the prompts that were seen."""
-    network, encoder, *_ = load(all_dialects()[name], folder, None, Placement("cpu", "float32"), slides=False)
+    network, encoder, *_ = load(all_dialects()[name], folder, None, Placement(DEVICE, "float32"), slides=False)
     script, prompts, lengths = encoder.tokenizer.encode(reply + "<|im_end|>"), [], []
 
     def measure(_, arguments, named):

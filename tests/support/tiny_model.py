@@ -11,6 +11,7 @@ from octavo.vlm.choice import choose_local_model
 from octavo.vlm.local.placement import choose_placement
 from octavo.vlm.local.weights import load
 
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 BYTES_PER_TOKEN = 2 * 4 * 16 * 2 * 4  # layers, heads, their size, keys and values, float32
 
 
@@ -56,7 +57,7 @@ def make_tiny_model(folder):
 def scripted(folder, page_text, *, slides=True, before=lambda images: None):
     """Random weights say nothing. So every step is computed in full, and then its choice of token is overruled."""
     model = choose_local_model(make_options({"model": folder}))
-    placement = choose_placement("cpu", "auto", model.dialect.memory)._replace(dtype="float32")
+    placement = choose_placement(DEVICE, "auto", model.dialect.memory)._replace(dtype="float32")
     network, encoder, *_ = load(model.dialect, model.weights, None, placement, slides=slides)
     script = []
 

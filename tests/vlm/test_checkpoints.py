@@ -11,7 +11,7 @@ import torch
 from msgspec.structs import replace
 from pdfs import Pdf, numbered_pages, texts_of
 from tiny_chandra import make_tiny_chandra, replying
-from tiny_model import make_tiny_model, scripted
+from tiny_model import DEVICE, make_tiny_model, scripted
 
 import octavo
 from octavo.vlm.dialect import Sampling
@@ -23,7 +23,7 @@ from octavo.vlm.local.weights import folder_of, load
 from octavo.vlm.stats import EngineStats
 from octavo.vlm.warm_up import warm_up_request
 
-ON_CPU = {"reader": "vlm", "device": "cpu", "max_dpi": 40, "model_config": {"precision": "fp32"}}
+LOCALLY = {"reader": "vlm", "device": DEVICE, "max_dpi": 40, "model_config": {"precision": "fp32"}}
 
 
 @pytest.mark.parametrize(("name", "boxes"), [("chandra", "[x0, y0, x1, y1]"), ("chandra-2", "x0 y0 x1 y1")])
@@ -32,7 +32,7 @@ def test_chandra_reads_a_page(tmp_path, name, boxes):
     pdf.text(72, 100, "Berth 7 is free.")
     reply = '<div data-bbox="[100, 100, 900, 200]" data-label="Text"><p>Berth 7 is read.</p></div>'
     with replying(folder, name, reply) as prompts:
-        document = pdf.parse(model=folder, **ON_CPU)
+        document = pdf.parse(model=folder, **LOCALLY)
     assert (texts_of(document), document.pages[0].reader) == (["Berth 7 is read."], "vlm")
     (prompt,) = prompts()
     assert prompt.count("<|image_pad|>") == 12
@@ -43,7 +43,7 @@ def test_chandra_reads_a_page(tmp_path, name, boxes):
 def test_chandra_writes_the_same_with_a_speculation_as_without(tmp_path, penalty):
     chandra, stats = all_dialects()["chandra"], EngineStats()
     folder, sampling = make_tiny_chandra(tmp_path, "chandra"), Sampling(repetition_penalty=penalty)
-    network, encoder, *_ = load(chandra, folder, None, Placement("cpu", "float32"), slides=False)
+    network, encoder, *_ = load(chandra, folder, None, Placement(DEVICE, "float32"), slides=False)
     request = replace(warm_up_request(chandra, "Read it."), max_tokens=40, sampling=sampling)
     plain, speculative = (TokenSequence(request, encoder.tokenizer, [0], lambda: False) for _ in range(2))
     with torch.inference_mode():
@@ -69,7 +69,7 @@ def test_unlimited_ocr_loads_from_its_original_config(tmp_path):
     config["vision_config"] |= {"model_type": "vision", "width": {"sam_vit_b": {"layers": 12}}}
     path.write_text(json.dumps(config))
     with scripted(str(tmp_path), lambda _: "The quay is free."):
-        assert texts_of(octavo.parse(numbered_pages(1), model=tmp_path, **ON_CPU)) == ["The quay is free."]
+        assert texts_of(octavo.parse(numbered_pages(1), model=tmp_path, **LOCALLY)) == ["The quay is free."]
 
 
 @pytest.fixture
@@ -92,7 +92,7 @@ def test_a_processor_that_cannot_be_built_fails_before_the_weights_are_downloade
     source, _, fetched = hub
     (source / "preprocessor_config.json").write_text("{")
     with pytest.raises(octavo.ModelError, match="cannot load acme/chandra"):
-        octavo.parse(numbered_pages(1), model="acme/chandra", **ON_CPU)
+        octavo.parse(numbered_pages(1), model="acme/chandra", **LOCALLY)
     assert "config.json" in fetched
     assert "model.safetensors" not in fetched
 

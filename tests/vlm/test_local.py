@@ -11,7 +11,7 @@ import torch
 from msgspec.structs import replace
 from pdfs import ITALIC, Pdf, numbered_pages, texts_of
 from scans import image_of
-from tiny_model import BYTES_PER_TOKEN, make_tiny_model, scripted
+from tiny_model import BYTES_PER_TOKEN, DEVICE, make_tiny_model, scripted
 
 import octavo
 from octavo.options.reading import make_options
@@ -36,7 +36,7 @@ def tiny(tmp_path_factory):
 
 def run(folder, pages, policy, **options):
     config = {"weight_path": folder, "precision": "fp32", "context_policy": policy}
-    options = make_options({"reader": "vlm", "device": "cpu", "max_dpi": 40, "model_config": config, **options})
+    options = make_options({"reader": "vlm", "device": DEVICE, "max_dpi": 40, "model_config": config, **options})
     with Dispatcher(options) as dispatcher, open_input(numbered_pages(pages)) as file, closing(PageStore()) as store:
         report = Pipeline(file, options, dispatcher).run(store).report
         return dispatcher.providers.model, [page.reader for page in report.pages]
@@ -90,7 +90,7 @@ def test_requests_are_batched_and_a_batch_is_halved(tiny):
     config = {"weight_path": tiny, "precision": "fp32", "max_batch_size": 4}
     with (
         scripted(tiny, words, before=scarce),
-        Dispatcher(make_options({"model_config": config, "device": "cpu"})) as dispatcher,
+        Dispatcher(make_options({"model_config": config, "device": DEVICE})) as dispatcher,
     ):
         host = dispatcher.providers.model
         request = replace(warm_up_request(host.dialect, None), max_tokens=200)
@@ -158,7 +158,7 @@ def test_granite_reads_a_formula(granite):
     x = pdf.text(pdf.text(260, y + 10, "y", ITALIC), y + 10, " = 3")
     pdf.text(pdf.text(pdf.text(x, y + 10, "x", ITALIC), y + 6, "2", size=7), y + 10, " + 17")
     pdf.paragraph(y + 40)
-    document = pdf.parse(model=granite, device="cpu")
+    document = pdf.parse(model=granite, device=DEVICE)
     assert [text.replace(" ", "") for text in texts_of(document, "formula")] == ["y=3x^{2}+17"]
 
 
@@ -167,7 +167,7 @@ def test_a_speculation_changes_the_steps_and_not_the_reply(granite):
     pdf.paragraph(50, line, x=20, width=216)
     image_of(pdf, 144).save(file := io.BytesIO(), "PNG")
     exact = {"precision": "fp32"}  # at 16 bits, rounding can tip a near tie
-    with Dispatcher(make_options({"model": granite, "device": "cpu", "model_config": exact})) as dispatcher:
+    with Dispatcher(make_options({"model": granite, "device": DEVICE, "model_config": exact})) as dispatcher:
         host, steps, replies = dispatcher.providers.model, [], []
         prompt = host.dialect.prompt("handwriting", [Size(512, 256)], None)
         request = GenerationRequest([file.getvalue()], prompt, host.dialect.sampling(1, 0), 200)
