@@ -6,8 +6,8 @@ from pathlib import Path
 
 from octavo import limits
 from octavo.sources.pdf.file import PdfFile, PdfPage
-from octavo.workers.__main__ import serve
 from octavo.workers.handler import RequestHandler
+from octavo.workers.request_loop import serve
 
 FAULTS = dict(fault.split(":") for fault in os.environ["FAULTS"].split(",") if fault)
 LOG = Path(os.environ["FAULT_LOG"])

@@ -1,9 +1,9 @@
 """The `octavo` command."""
 
-import gc
 import sys
 from itertools import pairwise
 
+from octavo.util.gc_tuning import uncollected_imports
 from octavo.workers.launch import launch_early
 
 # These read no pages, or start their workers in their own way.
@@ -15,11 +15,9 @@ def main() -> None:
     """Run the command line. A worker starts first, to load the PDF engine while this process loads the rest."""
     if wants_early_worker(sys.argv[1:]):
         launch_early()
-    gc.disable()  # imports make many objects and little garbage, so collecting during them is wasted
-    from octavo.cli.commands import run
+    with uncollected_imports():
+        from octavo.cli.commands import run
 
-    gc.freeze()
-    gc.enable()
     run()
 
 
