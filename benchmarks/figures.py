@@ -5,7 +5,7 @@ A table stands between `<!-- figures: NAME -->` and `<!-- end of figures -->`.
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -17,17 +17,30 @@ ROOT = Path(__file__).resolve().parent.parent
 PAGES = ("README.md", "README.zh-CN.md", "docs/benchmarks.md")
 
 Part = Literal["all", "development", "held out"]
+_Row = tuple[tuple[str, str], str, str]  # its name in English and in Chinese, its benchmark, its figure
 _PARTS: tuple[Part, ...] = ("held out", "development", "all")
 _TABLE = re.compile(r"(<!-- figures: (\S+) -->\n).*?(<!-- end of figures -->)", re.DOTALL)
 
-# Scored here by the same scorers, with their OCR off. Each row: its names, its benchmark and figure, their scores.
-_PEERS = ("liteparse 2.18", "pdf-inspector 1.25", "pymupdf4llm 2.2")
-_BESIDE_PEERS = [
-    (("Single pages (DP-Bench)", "单页（DP-Bench）"), "pages:pages", "overall", ("0.877", "0.869", "0.871")),
-    (("Tables (ICDAR 2013, F1)", "表格（ICDAR 2013，F1）"), "tables:tables", "f1", ("0.757", "0.652", "0.914")),
-    (("Heading tree of long documents", "长文档的标题树"), "long:outline", "tree", ("0.12", "0.26", "0.41")),
-    (("Page breaks handled right", "跨页处理正确率"), "long:cases", "passed", ("0.23", "0.21", "0.27")),
-    (("Traits that parsers often misread", "易错版式"), "traits:cases", "passed", ("0.56", "0.53", "0.66")),
+# Each reader's name in the baseline, and its heading. All have OCR off.
+_FAST_READERS = {
+    "text": "Octavo",
+    "liteparse": "liteparse 2.18",
+    "pdf-inspector": "pdf-inspector 1.25",
+    "pymupdf4llm": "pymupdf4llm 2.2",
+}
+_PEERS_HELD_OUT = [
+    (("Heading tree of reports, manuals and papers", "年报、手册和论文的标题树"), "wide:outline", "tree"),
+    (("Financial statements", "财务报表"), "statements:cases", "passed"),
+    (("olmOCR-bench: tables", "olmOCR-bench：表格"), "olmocr:olmocr", "table_tests"),
+    (("olmOCR-bench: columns", "olmOCR-bench：多栏"), "olmocr:olmocr", "multi_column"),
+    (("olmOCR-bench: headers and footers", "olmOCR-bench：页眉页脚"), "olmocr:olmocr", "headers_footers"),
+]
+_PEERS_TUNED_ON = [
+    (("Single pages (DP-Bench)", "单页（DP-Bench）"), "pages:pages", "overall"),
+    (("Tables (ICDAR 2013, F1)", "表格（ICDAR 2013，F1）"), "tables:tables", "f1"),
+    (("Heading tree of long documents", "长文档的标题树"), "long:outline", "tree"),
+    (("Page breaks handled right", "跨页处理正确率"), "long:cases", "passed"),
+    (("Traits that parsers often misread", "易错版式"), "traits:cases", "passed"),
 ]
 
 # Its makers' own figures, on the whole benchmark.
@@ -83,12 +96,12 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
 
 
-def _beside_peers(language: int) -> str:
+def _beside_peers(chosen: Sequence[_Row], part: Part, language: int) -> str:
     rows = [
-        (names[language], figure(benchmark, name, reader="text"), *theirs)
-        for names, benchmark, name, theirs in _BESIDE_PEERS
+        (names[language], *(figure(benchmark, name, part, reader) for reader in _FAST_READERS))
+        for names, benchmark, name in chosen
     ]
-    return _table(("", "Octavo", *_PEERS), rows)
+    return _table(("", *_FAST_READERS.values()), rows)
 
 
 def _olmocr(_: int) -> str:
@@ -122,7 +135,8 @@ def _by_set(chosen: list[tuple[str, str]], parts: Sequence[Part]) -> str:
 
 TABLES: dict[str, Callable[[int], str]] = {
     "headline": _headline,
-    "peers": _beside_peers,
+    "peers-held-out": partial(_beside_peers, _PEERS_HELD_OUT, "held out"),
+    "peers-tuned-on": partial(_beside_peers, _PEERS_TUNED_ON, "all"),
     "olmocr": _olmocr,
     "split-sets": lambda _: _by_set(_SPLIT_SETS, _PARTS),
     "whole-sets": lambda _: _by_set(_WHOLE_SETS, ["all"]),
