@@ -1,6 +1,6 @@
-"""Plain greedy decoding beside speculative decoding, on the same pages: `drafts.py FILE[:PAGE]...`."""
+"""Plain greedy decoding beside speculative decoding, on the same pages."""
 
-import sys
+import argparse
 import time
 from contextlib import closing
 
@@ -16,8 +16,12 @@ from octavo.workers.dispatcher import Dispatcher
 from octavo.workers.store import PageStore
 
 
-def main(pages: list[str]) -> None:
-    options = make_options({"model": "granite-docling", "reader": "vlm", "images": False})
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pages", metavar="FILE[:PAGE]", nargs="+")
+    pages = parser.parse_args().pages
+    exact = {"precision": "fp32"}  # at 16 bits, rounding can tip a near tie
+    options = make_options({"model": "granite-docling", "reader": "vlm", "images": False, "model_config": exact})
     totals = {"plain": EngineStats(), "speculative": EngineStats()}
     sequences: list[sequence.TokenSequence] = []
     result_of = sequence.TokenSequence.result
@@ -59,4 +63,4 @@ def compared(plain: EngineStats, speculative: EngineStats) -> str:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()
