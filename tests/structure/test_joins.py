@@ -119,6 +119,11 @@ def test_a_table_is_joined_and_its_repeated_header_dropped(ruled, repeated):
     assert rows_of(two_pages([HEADER, *FIRST], [*repeated, *SECOND], ruled=ruled)) == [[HEADER, *FIRST, *SECOND]]
 
 
+@pytest.mark.parametrize("misread", ["Berth|", "Berth.", "'Berth"])
+def test_a_repeated_header_may_have_a_stray_mark(misread):
+    assert rows_of(two_pages([HEADER, *FIRST], [["Vessel", misread, "Dues"], *SECOND])) == [[HEADER, *FIRST, *SECOND]]
+
+
 @pytest.mark.parametrize("lead_in", ["Table 4 (continued)", "续表"])
 def test_a_continued_line_is_understood(lead_in):
     document = two_pages([HEADER, *FIRST], [HEADER, *SECOND], lead_in)

@@ -37,13 +37,18 @@ def count_repeated_rows(first: Opening, table: DraftTable) -> int:
     limit = max(first.header_rows, table.header_rows, 1) + 1  # layout may have missed the header's last row
     count = 0
     for one, other in zip(first.rows[:limit], rows, strict=False):
-        same_letters = sorted("".join(one)) == sorted("".join(other))  # cells may be split or ordered differently
-        if not same_letters or (count >= first.header_rows and holds_data(other)):
+        if _letters(one) != _letters(other) or (count >= first.header_rows and holds_data(other)):
             break
         count += 1
     is_whole = count >= min(first.header_rows, table.header_rows, len(first.rows))
     cuts_a_cell = extend_over_spans(table.cells, count) > count
     return count if any(rows[:count]) and is_whole and not cuts_a_cell else 0
+
+
+def _letters(row: list[str]) -> list[str]:
+    """Return a row's letters and digits, sorted. Cells may be split or ordered otherwise, and OCR adds marks."""
+    text = "".join(row)
+    return sorted(filter(str.isalnum, text)) or sorted(text)
 
 
 def has_own_header(first: Opening, before: DraftTable, table: DraftTable) -> bool:
