@@ -185,3 +185,11 @@ def test_an_indented_full_line_at_the_foot_of_a_page_is_not_centred():
     pdf.page()
     pdf.text(79, 120, sentence[26:], CHINESE, 16)
     assert pdf.parse().to_markdown().split() == [sentence] * 3
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("Dues ($)", "Dues (€)"), ("Dues ($)", "Dues (%)"), ("Age < 5", "Age > 5"), ("At 1.5", "At 15")]
+)
+def test_a_header_with_another_sign_is_no_repeat(one, other):
+    first, second = [["Vessel", "Berth", one], *FIRST], [["Vessel", "Berth", other], *SECOND]
+    assert rows_of(two_pages(first, second)) == [first, second]

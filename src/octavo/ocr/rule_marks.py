@@ -2,8 +2,8 @@
 
 from octavo.ocr.words import OcrWord, TextLine
 from octavo.schema.geometry import Rect
+from octavo.text.patterns import RULE_MARKS
 
-_MARKS = frozenset("'’‘`.,:;|!")
 _MAX_RULE_GAP = 0.15  # ems from the mark to the rule
 _MIN_TEXT_GAP = 0.25  # ems from the mark to its line: true punctuation stands closer
 
@@ -13,7 +13,7 @@ def drop_rule_marks(lines: list[TextLine], verticals: list[Rect]) -> None:
     for line in lines if verticals else ():
         for end in (0, -1):
             word = line.words[end]
-            if word.text[end] in _MARKS and len(line.text) > 2 and _is_on_rule(line, end, verticals):
+            if word.text[end] in RULE_MARKS and len(line.text) > 2 and _is_on_rule(line, end, verticals):
                 if len(word.text) == 1:
                     del line.words[end]
                 else:

@@ -96,6 +96,10 @@ is_hanging_mark = re.compile(  # set out in the margin of its paragraph: ".1", "
     rf"[.\[(]?[A-Z]?\d{{1,3}}[A-Za-z]?[\])]?\.?|{WORDS.admonitions} ?\d*[:：.]?", re.IGNORECASE
 ).fullmatch
 
+# Scans.
+
+RULE_MARKS = "'’‘`.,:;|!"  # what OCR may make of an upright rule, or of its ragged edge
+
 # Tests.
 
 ANSWER_LETTERS = "ABCDEFGHJK"  # some tests go on from F in every other question, and none uses I

@@ -1,14 +1,17 @@
 """Compares the first rows of a table with those of the table that it may continue: a repeated header, or a new one."""
 
+import re
+
 from msgspec import Struct
 
 from octavo.schema.draft import DraftCell, DraftTable
 from octavo.structure.tables.cut_rows import is_cut_row, last_row
-from octavo.text.patterns import is_number
+from octavo.text.patterns import RULE_MARKS, is_number
 from octavo.text.table_header import extend_over_spans, holds_data
 
 _MAX_ROWS = 6  # that a header may have
 _MIN_NUMERIC_SHARE = 0.7  # of a column's cells: the rest may be remarks
+_STRAY_MARK = re.compile(rf"(?!(?<=\d)[.,]\d)[{RULE_MARKS}]")  # but not a decimal point
 
 
 class Opening(Struct):
@@ -37,7 +40,7 @@ def count_repeated_rows(first: Opening, table: DraftTable) -> int:
     limit = max(first.header_rows, table.header_rows, 1) + 1  # layout may have missed the header's last row
     count = 0
     for one, other in zip(first.rows[:limit], rows, strict=False):
-        if _letters(one) != _letters(other) or (count >= first.header_rows and holds_data(other)):
+        if _characters(one) != _characters(other) or (count >= first.header_rows and holds_data(other)):
             break
         count += 1
     is_whole = count >= min(first.header_rows, table.header_rows, len(first.rows))
@@ -45,10 +48,9 @@ def count_repeated_rows(first: Opening, table: DraftTable) -> int:
     return count if any(rows[:count]) and is_whole and not cuts_a_cell else 0
 
 
-def _letters(row: list[str]) -> list[str]:
-    """Return a row's letters and digits, sorted. Cells may be split or ordered otherwise, and OCR adds marks."""
-    text = "".join(row)
-    return sorted(filter(str.isalnum, text)) or sorted(text)
+def _characters(row: list[str]) -> list[str]:
+    """Return a row's characters, sorted, since cells may be split or ordered otherwise. Stray marks are left out."""
+    return sorted("".join(_STRAY_MARK.sub("", text) for text in row))
 
 
 def has_own_header(first: Opening, before: DraftTable, table: DraftTable) -> bool:
