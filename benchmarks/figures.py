@@ -28,9 +28,11 @@ _FAST_READERS = {
     "pdf-inspector": "pdf-inspector 1.25",
     "pymupdf4llm": "pymupdf4llm 2.2",
 }
+_HEADING_TREE = (("Heading tree of reports, manuals and papers", "年报、手册和论文的标题树"), "wide:outline", "tree")
+_STATEMENTS = (("Financial statements", "财务报表"), "statements:cases", "passed")
 _PEERS_HELD_OUT = [
-    (("Heading tree of reports, manuals and papers", "年报、手册和论文的标题树"), "wide:outline", "tree"),
-    (("Financial statements", "财务报表"), "statements:cases", "passed"),
+    _HEADING_TREE,
+    _STATEMENTS,
     (("olmOCR-bench: tables", "olmOCR-bench：表格"), "olmocr:olmocr", "table_tests"),
     (("olmOCR-bench: columns", "olmOCR-bench：多栏"), "olmocr:olmocr", "multi_column"),
     (("olmOCR-bench: headers and footers", "olmOCR-bench：页眉页脚"), "olmocr:olmocr", "headers_footers"),
@@ -115,8 +117,8 @@ def _olmocr(_: int) -> str:
 def _headline(language: int) -> str:
     header = [("", "Held out", "Tuned on"), ("", "留出部分", "调校所用部分")]
     rows = [
-        (("Heading tree of reports, manuals and papers", "年报、手册和论文的标题树"), "wide:outline", "tree"),
-        (("Financial statements", "财务报表"), "statements:cases", "passed"),
+        _HEADING_TREE,
+        _STATEMENTS,
         (("Real scans and photographs", "真实扫描件和照片"), "real-scans:pages", "overall"),
         (("olmOCR-bench, out of 100", "olmOCR-bench（满分 100）"), "olmocr:olmocr", "overall"),
     ]

@@ -15,6 +15,7 @@ from octavo.ocr.pixels import Reals
 from octavo.ocr.punctuation import CLOSING_MARKS, pad_wide_marks, restore_dashes, restore_separators, without_strays
 from octavo.ocr.spacing import find_spaces, fixed_pitch
 from octavo.ocr.thresholds import CERTAIN_CONFIDENCE
+from octavo.schema.canvas import even_edges
 from octavo.schema.geometry import Rect
 from octavo.text.scripts import has_cjk
 
@@ -48,8 +49,7 @@ class OcrWord(Rect, eq=False):
     @classmethod
     def spread(cls, text: str, place: Rect) -> "OcrWord":
         """Return a word whose characters share a box equally."""
-        steps = np.linspace(place.left, place.right, len(text) + 1)
-        edges = np.column_stack((steps[:-1], steps[1:]))
+        edges = even_edges(place, len(text))
         return cls(*place.box, text, edges, edges.mean(axis=1), np.ones(len(text)))
 
     def part(self, start: int, stop: int, left: float, right: float) -> "OcrWord":

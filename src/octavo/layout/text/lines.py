@@ -22,7 +22,6 @@ _TWO_WAY_SPACE = 0.05  # in a line of two directions, where drawn spaces are no 
 _TOUCHING = 0.02  # runs this close have a space between them only if one was drawn
 _MAX_SPACE_OVERLAP = 0.1  # and not even then, if they overlap by more
 
-
 # How far apart the baselines of one row may be, in ems.
 BASELINE_JITTER = 0.3  # in one line and one size
 _ROW_REACH = 0.38  # in like sizes
